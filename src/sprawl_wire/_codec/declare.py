@@ -1,0 +1,180 @@
+"""The words that declarations are written in, and the walk from an annotation to its shape."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import cache
+from inspect import get_annotations
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
+from typing import Union as TypingUnion
+
+from pydantic_core import CoreSchema
+
+from .codec import Codec
+from .layout import Layout
+from .raw import Payload, RawJson
+from .shapes import (
+    REQUIRED,
+    Arm,
+    Boolean,
+    Derived,
+    Field,
+    Integer,
+    Json,
+    ListOf,
+    Nullable,
+    Shape,
+    Text,
+    Union,
+    Words,
+)
+
+T = TypeVar("T")
+
+_DEFAULTED, _OMIT, _PRIVATE = _FIELD_MARKS = "defaulted", "omit", "private"
+
+Defaulted: TypeAlias = Annotated[T, _DEFAULTED]
+"""A missing key reads as the field's default. Unmarked, a default is the constructor's alone."""
+
+Omit: TypeAlias = Annotated[T, _OMIT]
+"""As `Defaulted`, and left out when it equals the default."""
+
+Private: TypeAlias = Annotated[T, _PRIVATE]
+"""Kept out of `repr`."""
+
+_BUILT_IN: dict[Any, Shape] = {
+    bool: Boolean(),
+    str: Text(),
+    RawJson: Json("Raw", RawJson),
+    Payload: Json("Payload", Payload),
+}
+
+
+class _Marker:
+    """`Annotated` metadata that gives a type its shape, in our models and in a user's."""
+
+    def shape(self, annotated: Any) -> Shape:
+        raise NotImplementedError
+
+    def __get_pydantic_core_schema__(self, annotated: Any, _: object) -> CoreSchema:
+        codec = codec_of(Annotated[annotated, self])
+        metadata = {"pydantic_js_functions": [lambda *_: codec.json_schema()]}
+        return {**codec.core_schema(), "metadata": metadata}
+
+
+class _Scalar(_Marker):
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+
+    def shape(self, annotated: Any) -> Shape:
+        return self._shape
+
+
+class Tagged(_Marker):
+    """Marks a union of models as tagged from outside, and names it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def shape(self, annotated: Any) -> Shape:
+        members = [_arms_of(member) for member in members_of(annotated)]
+        wrappers = {under for under, _ in members}
+        shared = wrappers.pop() if len(wrappers) == 1 else None
+        arms: list[Arm] = []
+        for member, (under, own) in zip(members_of(annotated), members, strict=True):
+            arms += own if under in (None, shared) else [Arm(under, shape_of(member))]
+        if len({arm.tag for arm in arms}) != len(arms):
+            raise TypeError(f"{self._name} has a tag twice")
+        return Union(self._name, tuple(arms), shared)
+
+
+def integer(name: str, bits: int, least: int = 0) -> object:
+    return _Scalar(Integer(name, bits, least))
+
+
+def text(name: str, pattern: str | None = None, wanted: str = "text") -> object:
+    return _Scalar(Text(name, pattern, wanted))
+
+
+def raw_object() -> object:
+    return _Scalar(Json("RawObject", RawJson, object_only=True))
+
+
+def derived(source: str, table: Mapping[Any, str] | None = None) -> Any:
+    """A default that is the earlier field `source`, or what `table` gives for it."""
+    return Derived(source, table)
+
+
+def members_of(union: Any) -> tuple[Any, ...]:
+    return get_args(union) if get_origin(union) in (UnionType, TypingUnion) else (union,)
+
+
+def shape_of(annotation: Any) -> Shape:
+    """An annotation that would leave any part of the wire open to a guess is a `TypeError`."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        annotated, *marks = arguments
+        match [mark for mark in marks if mark not in _FIELD_MARKS]:
+            case []:
+                return shape_of(annotated)
+            case [_Marker() as marker]:
+                return marker.shape(annotated)
+    elif origin in (UnionType, TypingUnion) and len(arguments) == 2 and arguments[1] is NoneType:
+        return Nullable(shape_of(arguments[0]))
+    elif origin is tuple and len(arguments) == 2 and arguments[1] is ...:
+        return ListOf(shape_of(arguments[0]))
+    elif isinstance(annotation, type):
+        if annotation in _BUILT_IN:
+            return _BUILT_IN[annotation]
+        if issubclass(annotation, StrEnum):
+            return Words(annotation.__name__, tuple(annotation))
+        # An arm is always written with its tag, so it has a shape only inside a `Tagged` union.
+        if (layout := _layout(annotation)) and not layout.arms:
+            return layout.codec.shape
+    raise TypeError(f"{annotation!r} has no shape on the wire")
+
+
+@cache
+def codec_of(annotation: Any) -> Codec:
+    """The codec of a model's own body, or of any other declared type."""
+    if layout := _layout(annotation):
+        return layout.codec
+    shape = shape_of(annotation)
+    return Codec(shape, level=int(isinstance(shape, Union) and shape.under is not None))
+
+
+def fields_of(cls: type) -> tuple[Field, ...]:
+    return tuple(
+        _field(name, annotation, vars(cls).get(name, REQUIRED))
+        for name, annotation in get_annotations(cls).items()
+    )
+
+
+def _field(name: str, annotation: Any, default: Any) -> Field:
+    marks = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    shape = shape_of(annotation)
+    if isinstance(shape, Nullable):
+        if default is not None:
+            raise TypeError(f"{name} is optional, so its default must be None")
+        wire_default = None
+    elif _DEFAULTED in marks or _OMIT in marks:
+        if default is REQUIRED:
+            raise TypeError(f"{name} is marked as having a default, and has none")
+        wire_default = default
+    else:
+        wire_default = REQUIRED
+    key = name.removesuffix("_")
+    return Field(name, key, shape, wire_default, default, _OMIT in marks, _PRIVATE in marks)
+
+
+def _arms_of(member: Any) -> tuple[str | None, tuple[Arm, ...]]:
+    """The wrapper tag, if any, and the arms that a member brings to a union."""
+    if (layout := _layout(member)) and layout.arms:
+        return layout.under, layout.arms
+    if isinstance(shape := shape_of(member), Union):
+        return shape.under, shape.arms
+    raise TypeError(f"{member!r} has no tag, so it can't be an arm")
+
+
+def _layout(annotation: Any) -> Layout | None:
+    return getattr(annotation, "__layout__", None)

@@ -1,0 +1,155 @@
+"""The shape description: every type that a shape reaches, as plain JSON.
+
+It holds what decides a frame's bytes and nothing else, so it does not move with pydantic, Python,
+a docstring, or the order in which words and arms are declared. A type is referred to as `T`,
+`T?` (or null) or `[T]`.
+"""
+
+from typing import Any, Literal, NotRequired, TypeAlias
+
+import orjson
+from typing_extensions import TypedDict
+
+from . import shapes
+from .writer import wire_form
+
+
+class BooleanType(TypedDict):
+    kind: Literal["boolean"]
+
+
+class IntegerType(TypedDict):
+    kind: Literal["integer"]
+    bits: int
+    least: int
+
+
+class TextType(TypedDict):
+    kind: Literal["text"]
+    pattern: str | None
+
+
+class WordsType(TypedDict):
+    kind: Literal["words"]
+    words: list[str]
+
+
+class JsonType(TypedDict):
+    kind: Literal["json"]
+    holds: Literal["any", "object", "payload"]
+
+
+class DefaultBy(TypedDict):
+    field: str
+    values: dict[str, str] | None
+
+
+class FieldEntry(TypedDict):
+    """With neither `default` nor `default_by`, the key is required."""
+
+    key: str
+    type: str
+    default: NotRequired[Any]
+    default_by: NotRequired[DefaultBy]
+    omit: NotRequired[bool]
+
+
+class StructType(TypedDict):
+    kind: Literal["struct"]
+    closed: bool
+    fields: list[FieldEntry]
+
+
+class UnionType(TypedDict):
+    """Each tag maps to its body's type, or to null if it is bare."""
+
+    kind: Literal["union"]
+    typed: dict[str, str | None]
+    passed: dict[str, str | None]
+
+
+Definition: TypeAlias = (
+    BooleanType | IntegerType | TextType | WordsType | JsonType | StructType | UnionType
+)
+Description: TypeAlias = dict[str, Definition]
+
+
+def describe(*roots: shapes.Shape) -> Description:
+    found: Description = {}
+    for root in roots:
+        for shape in shapes.reachable(root):
+            definition, name = _define(shape), type_name(shape)
+            if definition is not None and found.setdefault(name, definition) != definition:
+                raise TypeError(f"two different types are named {name}")
+    return dict(sorted(found.items()))
+
+
+def type_name(shape: shapes.Shape) -> str:
+    match shape:
+        case shapes.Nullable(item):
+            return f"{type_name(item)}?"
+        case shapes.ListOf(item):
+            return f"[{type_name(item)}]"
+        case shapes.Newtype(field=field):
+            return type_name(field.shape)
+    return shape.name
+
+
+def peel(reference: str) -> tuple[Literal["nullable", "list", "named"], str]:
+    """The outermost layer of a type reference, and what is inside it."""
+    if reference.endswith("?"):
+        return "nullable", reference[:-1]
+    if reference.startswith("[") and reference.endswith("]"):
+        return "list", reference[1:-1]
+    return "named", reference
+
+
+def base_name(reference: str) -> str:
+    return reference.strip("[]?")
+
+
+def is_required(field: FieldEntry) -> bool:
+    return "default" not in field and "default_by" not in field
+
+
+def arms_of(union: UnionType) -> dict[str, str | None]:
+    return union["typed"] | union["passed"]
+
+
+def _define(shape: shapes.Shape) -> Definition | None:
+    match shape:
+        case shapes.Boolean():
+            return {"kind": "boolean"}
+        case shapes.Integer(bits=bits, least=least):
+            return {"kind": "integer", "bits": bits, "least": least}
+        case shapes.Text(pattern=pattern):
+            return {"kind": "text", "pattern": pattern}
+        case shapes.Words(members=members):
+            return {"kind": "words", "words": sorted(map(str, members))}
+        case shapes.Json(cls=cls, object_only=object_only):
+            if cls._is_payload:
+                return {"kind": "json", "holds": "payload"}
+            return {"kind": "json", "holds": "object" if object_only else "any"}
+        case shapes.Struct(fields=fields, closed=closed):
+            return {"kind": "struct", "closed": closed, "fields": [*map(_field_entry, fields)]}
+        case shapes.Union(arms=arms):
+            typed: dict[str, str | None] = {}
+            passed: dict[str, str | None] = {}
+            for arm in sorted(arms, key=lambda arm: arm.tag):
+                body = None if arm.body is None else type_name(arm.body)
+                (passed if arm.passed else typed)[arm.tag] = body
+            return {"kind": "union", "typed": typed, "passed": passed}
+    return None
+
+
+def _field_entry(field: shapes.Field) -> FieldEntry:
+    entry: FieldEntry = {"key": field.key, "type": type_name(field.shape)}
+    default = field.wire_default
+    if isinstance(default, shapes.Derived):
+        table = default.table and {str(key): value for key, value in sorted(default.table.items())}
+        entry["default_by"] = {"field": default.source, "values": dict(table) if table else None}
+    elif default is not shapes.REQUIRED:
+        entry["default"] = orjson.loads(orjson.dumps(default, wire_form))
+    if field.omit:
+        entry["omit"] = True
+    return entry

@@ -1,0 +1,126 @@
+"""Why a value does not fit its shape, in words that never repeat the value."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pydantic_core import ValidationError
+
+from .shapes import (
+    Boolean,
+    Integer,
+    Json,
+    ListOf,
+    Newtype,
+    Nullable,
+    Shape,
+    Struct,
+    Text,
+    Union,
+    Words,
+)
+
+_LONGEST_LISTING = 10
+
+
+class Unfit(ValueError):
+    """Raised inside a validator. Its text is the cause."""
+
+
+_make_error: Callable[[str, str, str], ValueError] = ValueError
+
+
+def report_with(make_error: Callable[[str, str, str], ValueError]) -> None:
+    """Name the error that users get. It holds a frame, so it is defined above this layer."""
+    global _make_error
+    _make_error = make_error
+
+
+def fault(action: str, path: str, cause: str) -> ValueError:
+    """The error to raise, outside any `except` block: what was caught there holds the input."""
+    return _make_error(action, path, cause)
+
+
+def explain(shape: Shape, error: ValidationError) -> tuple[str, str]:
+    """The JSON pointer and the cause of the first failure."""
+    first = error.errors(include_url=False)[0]
+    path = "".join(f"/{step}" for step in first["loc"])
+    if isinstance(unfit := first.get("ctx", {}).get("error"), Unfit):
+        return path, str(unfit)
+    for step in first["loc"]:
+        shape = _inside(shape, step)
+    if first["type"] == "missing":
+        return path, f"missing; expected {_wanted(shape)}"
+    if first["type"] == "string_unicode":
+        return path, "expected text, and a lone surrogate is not text"
+    return path, f"expected {_wanted(shape)}{_hint(_unwrapped(shape), first['input'])}"
+
+
+def _unwrapped(shape: Shape) -> Shape:
+    match shape:
+        case Nullable(item):
+            return _unwrapped(item)
+        case Newtype(field=field):
+            return _unwrapped(field.shape)
+    return shape
+
+
+def _inside(shape: Shape, step: int | str) -> Shape:
+    match _unwrapped(shape):
+        case ListOf(item):
+            return item
+        case Struct(fields=fields):
+            return next(field.shape for field in fields if field.key == step)
+        case Union(arms=arms):
+            return next(arm.body for arm in arms if arm.tag == step and arm.body is not None)
+    return shape
+
+
+def _wanted(shape: Shape) -> str:
+    match shape:
+        case Boolean():
+            return "true or false"
+        case Integer(bits=bits, least=least):
+            return f"an integer from {least} to {2**bits - 1}"
+        case Text(wanted=wanted):
+            return wanted
+        case Words(name, members):
+            return _listing(members) or f"a known {name}"
+        case Json(object_only=object_only):
+            return "an object" if object_only else "JSON"
+        case Nullable(item):
+            return _wanted(item)
+        case ListOf():
+            return "a list"
+        case Struct(name):
+            return f"an object ({name})"
+        case Newtype(field=field):
+            return _wanted(field.shape)
+        case Union(name, arms):
+            tags = _listing([arm.tag for arm in arms])
+            return f"exactly one {name} tag ({tags})" if tags else f"exactly one {name} tag"
+
+
+def _listing(choices: Sequence[str]) -> str | None:
+    return f"one of {', '.join(choices)}" if len(choices) <= _LONGEST_LISTING else None
+
+
+def _hint(shape: Shape, found: Any) -> str:
+    match shape, found:
+        case _, None:
+            return ", not null"
+        case Text(pattern=None), int() | float() | list() | dict():
+            return '; write the value in quotes, like "0.2"'
+        case Integer(), float() if not -(2**63) < found < 2**64:
+            return ""
+        case Integer(), str() | float():
+            return "; write it with no quotes, point or exponent"
+        case Union(), dict() if len(found) != 1:
+            return f"; this object has {len(found)} keys"
+        case Union(arms=arms), str() | dict():
+            tag = found if isinstance(found, str) else next(iter(found))
+            for arm in arms:
+                if arm.tag == tag:
+                    form = "is a bare string" if arm.body is None else "needs a body"
+                    return f"; {arm.tag} {form}"
+            return "; this tag is unknown, or has no wire form"
+    return ""

@@ -1,0 +1,76 @@
+"""JSON Schema (draft 2020-12) for what a reader accepts, from the shape description."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from .description import Definition, Description, FieldEntry, UnionType, arms_of, is_required, peel
+
+Schema: TypeAlias = dict[str, Any]
+Refer: TypeAlias = Callable[[str], Schema]
+"""Gives the schema to write where a named type is used."""
+
+
+def inline_schema(reference: str, description: Description) -> Schema:
+    """With no `$ref`, so that it can stand anywhere in a user's own schema."""
+
+    def refer(name: str) -> Schema:
+        definition = description[name]
+        title = {"title": name} if definition["kind"] in ("struct", "union", "words") else {}
+        return title | definition_schema(definition, refer)
+
+    return _reference_schema(reference, refer)
+
+
+def definition_schema(definition: Definition, refer: Refer) -> Schema:
+    match definition["kind"]:
+        case "boolean":
+            return {"type": "boolean"}
+        case "integer":
+            most = 2 ** definition["bits"] - 1
+            return {"type": "integer", "minimum": definition["least"], "maximum": most}
+        case "text" if definition["pattern"] is not None:
+            # In Python's validators `$` also matches before a final newline.
+            pattern = f"^(?:{definition['pattern']})$"
+            final_newline = {"type": "string", "pattern": r"\n$"}
+            return {"type": "string", "pattern": pattern, "not": final_newline}
+        case "text":
+            return {"type": "string"}
+        case "words":
+            return {"type": "string", "enum": definition["words"]}
+        case "json":
+            return {} if definition["holds"] == "any" else {"type": "object"}
+        case "struct":
+            fields = definition["fields"]
+            properties = {field["key"]: _field_schema(field, refer) for field in fields}
+            required = [field["key"] for field in fields if is_required(field)]
+            closed = {"additionalProperties": False} if definition["closed"] else {}
+            return {"type": "object", "properties": properties, "required": required, **closed}
+        case "union":
+            return _union_schema(definition, refer)
+
+
+def _reference_schema(reference: str, refer: Refer) -> Schema:
+    match peel(reference):
+        case "nullable", inner:
+            return {"anyOf": [_reference_schema(inner, refer), {"type": "null"}]}
+        case "list", inner:
+            return {"type": "array", "items": _reference_schema(inner, refer)}
+    return refer(reference)
+
+
+def _field_schema(field: FieldEntry, refer: Refer) -> Schema:
+    default = {"default": field["default"]} if "default" in field else {}
+    return _reference_schema(field["type"], refer) | default
+
+
+def _union_schema(union: UnionType, refer: Refer) -> Schema:
+    arms = arms_of(union)
+    tagged = {
+        "type": "object",
+        "properties": {tag: _reference_schema(body, refer) for tag, body in arms.items() if body},
+        "additionalProperties": False,
+        "minProperties": 1,
+        "maxProperties": 1,
+    }
+    bare = [tag for tag, body in arms.items() if body is None]
+    return {"anyOf": [tagged, {"type": "string", "enum": bare}]} if bare else tagged

@@ -1,0 +1,221 @@
+"""Turns a shape into the pydantic-core validator that checks a value and builds its models."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+from operator import itemgetter
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+from pydantic_core import CoreSchema, SchemaValidator
+from pydantic_core import core_schema as core
+
+from . import raw
+from .faults import Unfit
+from .shapes import (
+    REQUIRED,
+    Arm,
+    Boolean,
+    Derived,
+    Integer,
+    Json,
+    ListOf,
+    Newtype,
+    Nullable,
+    Shape,
+    Struct,
+    Text,
+    Union,
+    Words,
+    leaves,
+    reachable,
+)
+from .writer import body_getter
+
+M = TypeVar("M")
+Validate = Callable[[Any], Any]
+
+set_fields: Callable[[Any, dict[str, Any]], None] = vars(BaseModel)["__dict__"].__set__
+
+_before = core.no_info_before_validator_function
+_after = core.no_info_after_validator_function
+_plain = core.no_info_plain_validator_function
+
+
+class Source(Enum):
+    """Where a value comes from, which decides what is already known of it."""
+
+    PARSER = auto()
+    """orjson, so it is plain JSON with 64-bit integers and whole characters."""
+    PYTHON = auto()
+    """Any Python value. Our models may stand in for their JSON."""
+    KEYWORD = auto()
+    """As PYTHON, and typed by a programmer, so an unknown key is a mistake."""
+
+
+def assembler(cls: type[M]) -> Callable[[dict[str, Any]], M]:
+    """Makes a model from checked values, keyed and ordered as on the wire. It checks nothing.
+
+    This is quicker than pydantic's model schema, which also makes a set for each instance.
+    """
+    new = object.__new__
+
+    def assemble(fields: dict[str, Any]) -> M:
+        model = new(cls)
+        set_fields(model, fields)
+        return model
+
+    return assemble
+
+
+def validator(shape: Shape, source: Source, level: int) -> Validate:
+    """Reads `shape` where `level` objects and arrays enclose it."""
+    return SchemaValidator(_schema(shape, source, level)).validate_python
+
+
+def keyword_validator(struct: Struct, level: int) -> Validate:
+    """Turns a constructor's keywords into the fields of its model."""
+    fields = {
+        field.key: core.typed_dict_field(
+            _with_default(_schema(field.shape, Source.KEYWORD, level), field.keyword_default),
+            validation_alias=field.name,
+        )
+        for field in struct.fields
+    }
+    schema = core.typed_dict_schema(fields, config={"loc_by_alias": False})
+    return SchemaValidator(schema).validate_python
+
+
+def _schema(shape: Shape, source: Source, level: int) -> CoreSchema:
+    parsed = source is Source.PARSER
+    match shape:
+        case Boolean():
+            return core.bool_schema(strict=True)
+        case Integer(bits=bits, least=least):
+            most = None if parsed and bits == 64 else 2**bits - 1
+            return core.int_schema(strict=True, ge=least, le=most)
+        case Text(pattern=None):
+            # Any constraint makes pydantic read the text, which a lone surrogate fails.
+            return core.str_schema(strict=True, min_length=None if parsed else 0)
+        case Text(pattern=pattern):
+            return core.str_schema(strict=True, pattern=f"^(?:{pattern})$")
+        case Words(members=members):
+            return core.literal_schema(list(members))
+        case Json(cls=cls, object_only=object_only):
+            read = raw.from_parsed if parsed else raw.adopt
+            schema = _plain(partial(read, cls, raw.MAX_DEPTH - level))
+            return _after(_require_object, schema) if object_only else schema
+        case Nullable(Json() as item) if not parsed:
+            return core.nullable_schema(_after(_null_as_none, _schema(item, source, level)))
+        case Nullable(item):
+            return core.nullable_schema(_schema(item, source, level))
+        case ListOf(item):
+            rows = _schema(item, source, level + 1)
+            return core.tuple_schema([rows], variadic_item_index=0, fail_fast=True)
+        case Struct():
+            return _or_model(shape, source, _struct(shape, source, level))
+        case Newtype(cls, field):
+            assemble, key = assembler(cls), field.key
+            value = _schema(field.shape, source, level)
+            return _or_model(shape, source, _after(lambda item: assemble({key: item}), value))
+        case Union():
+            return _or_model(shape, source, _union(shape, source, level))
+    raise AssertionError(shape)
+
+
+def _with_default(schema: CoreSchema, default: Any) -> CoreSchema:
+    if default is REQUIRED:
+        return schema
+    if isinstance(default, Derived):
+        return core.with_default_schema(
+            schema, default_factory=default.value_in, default_factory_takes_data=True
+        )
+    return core.with_default_schema(schema, default=default)
+
+
+def _struct(struct: Struct, source: Source, level: int) -> CoreSchema:
+    fields = {
+        field.key: core.typed_dict_field(
+            _with_default(_schema(field.shape, source, level + 1), field.wire_default)
+        )
+        for field in struct.fields
+    }
+    schema = _after(assembler(struct.cls), core.typed_dict_schema(fields, strict=True))
+    if not struct.closed and source is not Source.KEYWORD:
+        return schema
+    only_known = frozenset(fields).issuperset
+
+    # `extra="forbid"` would name each unknown key, and there may be a million.
+    def refuse_unknown_keys(value: Any) -> Any:
+        if isinstance(value, dict) and not only_known(value):
+            raise Unfit(f"an unknown key; {struct.name} has only {', '.join(fields)}")
+        return value
+
+    return _before(refuse_unknown_keys, schema)
+
+
+def _union(union: Union, source: Source, level: int) -> CoreSchema:
+    choices = {
+        (arm.tag,) if arm.body is None else arm.tag: _arm(arm, source, level) for arm in union.arms
+    }
+    # pydantic's own error would quote the tag.
+    return core.tagged_union_schema(
+        choices, _tag_of, custom_error_type="tag", custom_error_message="unknown tag"
+    )
+
+
+def _tag_of(value: Any) -> Any:
+    """A bare tag is keyed as `(tag,)`, so that it never selects an arm that has a body."""
+    if isinstance(value, dict) and len(value) == 1:
+        for tag in value:
+            return tag
+    return (value,) if isinstance(value, str) else None
+
+
+def _arm(arm: Arm, source: Source, level: int) -> CoreSchema:
+    tag, assemble = arm.tag, assembler(arm.cls)
+    if arm.body is None:
+        bare = assemble({"tag": tag, "body": None} if arm.passed else {})
+        return _plain(lambda _: bare)
+    schema = _before(itemgetter(tag), _schema(arm.body, source, level + 1))
+    if arm.passed:
+        return _after(lambda body: assemble({"tag": tag, "body": body}), schema)
+    return schema
+
+
+def _or_model(shape: Struct | Newtype | Union, source: Source, schema: CoreSchema) -> CoreSchema:
+    """Lets a model stand in for its JSON.
+
+    One that holds raw JSON is read again, since how deep that may go depends on where it is put.
+    """
+    if source is Source.PARSER:
+        return schema
+    bodies: list[tuple[Any, Shape | None]] = (
+        [(arm.cls, arm.body) for arm in leaves(shape)]
+        if isinstance(shape, Union)
+        else [(shape.cls, shape)]
+    )
+    holding_raw = {cls for cls, body in bodies if body is not None and _holds_raw(body)}
+    finished = {cls for cls, _ in bodies} - holding_raw
+    body_of = body_getter(shape)
+
+    def accept(value: Any, read: Validate) -> Any:
+        if type(value) in finished:
+            return value
+        return read(body_of(value) if type(value) in holding_raw else value)
+
+    return core.no_info_wrap_validator_function(accept, schema)
+
+
+def _holds_raw(shape: Shape) -> bool:
+    return any(isinstance(part, Json) for part in reachable(shape))
+
+
+def _require_object(value: raw.RawJson) -> raw.RawJson:
+    if not value.text.startswith("{"):
+        raise Unfit("expected an object")
+    return value
+
+
+def _null_as_none(value: raw.RawJson) -> raw.RawJson | None:
+    return None if value.text == "null" else value

@@ -1,0 +1,137 @@
+"""What a declaration means. The reader, the writer and the description all derive from these."""
+
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias
+
+REQUIRED: Any = object()
+"""Stands where a field has no default."""
+
+
+class Boolean(NamedTuple):
+    name: str = "bool"
+
+
+class Integer(NamedTuple):
+    name: str
+    bits: int
+    least: int = 0
+
+
+class Text(NamedTuple):
+    name: str = "String"
+    pattern: str | None = None
+    """Matches the whole text, and means the same in Rust, Python and JavaScript."""
+    wanted: str = "text"
+    """The pattern in words, for errors."""
+
+
+class Words(NamedTuple):
+    name: str
+    members: tuple[StrEnum, ...]
+
+
+class Json(NamedTuple):
+    """JSON that is carried without typing it."""
+
+    name: str
+    cls: Any
+    object_only: bool = False
+
+
+class Nullable(NamedTuple):
+    item: "Shape"
+
+
+class ListOf(NamedTuple):
+    item: "Shape"
+
+
+class Derived(NamedTuple):
+    """A default taken from an earlier field: its value, or what `table` gives for it."""
+
+    source: str
+    table: Mapping[Any, str] | None = None
+
+    def value_in(self, earlier: Mapping[str, Any]) -> Any:
+        # The source is absent when it failed to validate; that error is the one reported.
+        value = earlier.get(self.source)
+        return value if self.table is None else self.table.get(value)
+
+
+class Field(NamedTuple):
+    name: str
+    """In Python."""
+    key: str
+    """On the wire, and in a model's `__dict__`."""
+    shape: "Shape"
+    wire_default: Any = REQUIRED
+    keyword_default: Any = REQUIRED
+    omit: bool = False
+    private: bool = False
+
+
+class Struct(NamedTuple):
+    name: str
+    cls: Any
+    fields: tuple[Field, ...]
+    closed: bool = False
+
+
+class Newtype(NamedTuple):
+    """A model that is written as the value of its one field."""
+
+    cls: Any
+    field: Field
+
+
+class Arm(NamedTuple):
+    tag: str
+    body: "Shape | None"
+    """None for an arm that is written as its bare tag."""
+    cls: Any = None
+    """None for a wrapper, whose body is another union."""
+    passed: bool = False
+
+
+class Union(NamedTuple):
+    name: str
+    arms: tuple[Arm, ...]
+    under: str | None = None
+    """The tag that wraps these arms inside a wider union."""
+
+
+Shape: TypeAlias = (
+    Boolean | Integer | Text | Words | Json | Nullable | ListOf | Struct | Newtype | Union
+)
+
+
+def parts(shape: Shape) -> list[Shape]:
+    """The shapes directly inside `shape`."""
+    match shape:
+        case Nullable(item) | ListOf(item):
+            return [item]
+        case Struct(fields=fields):
+            return [field.shape for field in fields]
+        case Newtype(field=field):
+            return [field.shape]
+        case Union(arms=arms):
+            return [arm.body for arm in arms if arm.body is not None]
+        case _:
+            return []
+
+
+def reachable(shape: Shape) -> Iterator[Shape]:
+    """`shape` and all that is inside it, outermost first, with repeats."""
+    yield shape
+    for part in parts(shape):
+        yield from reachable(part)
+
+
+def leaves(union: Union) -> Iterator[Arm]:
+    """The arms that have a class, looking through wrappers."""
+    for arm in union.arms:
+        if arm.cls is None and isinstance(arm.body, Union):
+            yield from leaves(arm.body)
+        else:
+            yield arm

@@ -1,0 +1,50 @@
+"""Turns a model into the shallow JSON form that orjson writes.
+
+orjson calls `wire_form` for each model that it meets. That reads the `__wire__` property, which
+for a plain struct is `vars`, so most models are written with no Python frame.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+from .shapes import Newtype, Shape, Struct, Union
+
+Getter = Callable[[Any], Any]
+
+wire_form: Getter = attrgetter("__wire__")
+
+
+def body_getter(shape: Shape) -> Getter:
+    """Gives a value's JSON as `shape` has it, without the tags around that."""
+    match shape:
+        case Struct(fields=fields):
+            omitted = [(field.key, field.wire_default) for field in fields if field.omit]
+            return _omitting(omitted) if omitted else vars
+        case Newtype(field=field):
+            return attrgetter(field.name)
+        case Union(under=None):
+            return wire_form
+        case Union(under=under):
+            return lambda model: model.__wire__[under]
+    return lambda value: value
+
+
+def tagging(tag: str | None, getter: Getter) -> Getter:
+    return getter if tag is None else lambda model: {tag: getter(model)}
+
+
+def passed_form(model: Any) -> Any:
+    fields = vars(model)
+    return fields["tag"] if fields["body"] is None else {fields["tag"]: fields["body"]}
+
+
+def _omitting(omitted: list[tuple[str, Any]]) -> Getter:
+    def written_fields(model: Any) -> dict[str, Any]:
+        fields: dict[str, Any] = vars(model).copy()
+        for key, default in omitted:
+            if fields[key] == default:
+                del fields[key]
+        return fields
+
+    return written_fields

@@ -1,0 +1,1 @@
+"""The shapes of the wire: declarations only, a file a topic."""

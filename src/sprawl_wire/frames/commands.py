@@ -1,0 +1,77 @@
+"""What a client tells a city to do. Success is an event, and failure a `Refusal`."""
+
+from typing import Annotated, TypeAlias
+
+from .._codec import Defaulted, Model, Private, Tagged, raw_object, untyped
+from . import names
+from .scalars import (
+    Ceiling,
+    DialectKind,
+    IdemKey,
+    InputKinds,
+    ModelTag,
+    ProviderName,
+    Raw,
+    SecretRef,
+    Window,
+)
+from .tuning import EndpointTuning
+
+
+class ProbeEndpoint(Model, tag="probe_endpoint", under="command", frozen=True):
+    """Ask an endpoint for its models, with the headers and deadline that calls would have."""
+
+    name: ProviderName
+    base_url: Private[str]
+    """As typed. The city normalises it."""
+    dialect: DialectKind
+    secret: Private[SecretRef | None] = None
+    """None keeps the reference that this name has."""
+    auth_header: Private[str | None] = None
+    """The header that carries the credential, if not the face's own."""
+    tuning: EndpointTuning = EndpointTuning()
+    idem: IdemKey
+
+
+class AttachEndpoint(Model, tag="attach_endpoint", under="command", frozen=True):
+    """Register an endpoint, or replace the one of that name. It starts as a probe does."""
+
+    name: ProviderName
+    base_url: Private[str]
+    dialect: DialectKind
+    secret: Private[SecretRef | None] = None
+    auth_header: Private[str | None] = None
+    admit: tuple[str, ...] = ()
+    """The served models to take. With this and `named` both empty, all are taken."""
+    named: Defaulted[tuple[str, ...]] = ()
+    """Models to take even if the provider does not list them."""
+    tuning: EndpointTuning = EndpointTuning()
+    idem: IdemKey
+
+
+class SelectModel(Model, tag="select_model", under="command", frozen=True):
+    """Choose the model for a role. What is left as none comes from the figures ladder."""
+
+    endpoint: ProviderName
+    model: str
+    tag: ModelTag
+    context_tokens: Window | None = None
+    max_output_tokens: Ceiling | None = None
+    input: InputKinds | None = None
+    idem: IdemKey
+
+
+TypedCommand: TypeAlias = ProbeEndpoint | AttachEndpoint | SelectModel
+
+# A secret must never reach a socket, so `put_secret` has a name and no wire form.
+_PASSED = [tag for tag in untyped(names.COMMANDS, TypedCommand) if tag != "put_secret"]
+
+
+class OtherCommand(Model, passes=_PASSED, under="command", frozen=True):
+    """A command that this library carries without typing it."""
+
+    tag: str
+    body: Annotated[Raw, raw_object()]
+
+
+Command: TypeAlias = Annotated[TypedCommand | OtherCommand, Tagged("Command")]

@@ -1,0 +1,79 @@
+"""Whole frames: what one WebSocket text message holds."""
+
+from typing import Annotated, TypeAlias
+
+from .._codec import Model, Private, Tagged
+from .commands import Command
+from .events import Delta, EventRecord, Lagged
+from .queries import Answer, Query
+from .refusal import Refusal
+from .scalars import Address, B3Hash, IdemKey, Raw, u32, u64
+
+
+class Hello(Model, tag="hello", frozen=True):
+    """A client's first frame. `hello(token)` makes one."""
+
+    wire_v: u32
+    schema_: B3Hash
+    """The schema hash."""
+    token: Private[str | None] = None
+    """A city wants it on loopback too."""
+
+
+class Ask(Model, tag="ask", frozen=True):
+    """A query, which gets one `Answered`."""
+
+    ask_id: u32
+    """The client's own number for it."""
+    query: Query
+
+
+class OtherClientFrame(Model, passes=["monitor"], frozen=True):
+    """A client's frame that this library carries without typing it."""
+
+    tag: str
+    body: Raw
+
+
+class Welcome(Model, tag="welcome", frozen=True):
+    """A city's reply to a `Hello` that it accepts. `welcome(hello)` makes one."""
+
+    wire_v: u32
+    schema_: B3Hash
+    """The schema hash."""
+    resume_from: u64 | None = None
+    city: Address | None = None
+    epoch: B3Hash | None = None
+
+
+Outcome: TypeAlias = Annotated[Answer | Refusal, Tagged("Outcome")]
+
+
+class Answered(Model, tag="answered", frozen=True):
+    """The reply to an `Ask`."""
+
+    ask_id: u32
+    """The same as the `Ask` had."""
+    as_of: u64
+    """The point in the ledger that the answer reflects."""
+    outcome: Outcome
+
+
+class Accepted(Model, tag="accepted", newtype=True, frozen=True):
+    """A command was taken. Probe, attach and select get an event instead."""
+
+    idem: IdemKey
+
+
+class OtherServerFrame(Model, passes=["log", "output", "monitor"], frozen=True):
+    """A city's frame that this library carries without typing it."""
+
+    tag: str
+    body: Raw
+
+
+ClientFrame: TypeAlias = Annotated[Hello | Command | Ask | OtherClientFrame, Tagged("ClientFrame")]
+ServerFrame: TypeAlias = Annotated[
+    Welcome | EventRecord | Answered | Refusal | Accepted | Delta | Lagged | OtherServerFrame,
+    Tagged("ServerFrame"),
+]

@@ -1,0 +1,56 @@
+"""What a city tells its clients unasked."""
+
+from typing import Annotated, TypeAlias
+
+from .._codec import Model, Omit, Payload, Tagged
+from .names import EventKind
+from .scalars import Address, B3Hash, RunId, u32, u64
+
+
+class EventRecord(Model, tag="event", closed=True, frozen=True):
+    """Something that happened. Its body is also one line of a ledger."""
+
+    v: u32
+    """The record format, 2 today."""
+    run: RunId
+    """The nil UUID for the city's own events."""
+    seq: u64
+    """Its place in the ledger, from 0."""
+    prev: B3Hash
+    """The BLAKE3 of the line before; all zeros on the first."""
+    t: u64
+    """Unix milliseconds."""
+    who: str
+    addr: Omit[Address | None] = None
+    kind: EventKind
+    data: Payload
+    ig: Omit[bool] = False
+
+
+class Said(Model, tag="said", newtype=True, frozen=True):
+    """More of a model's prose."""
+
+    text: str
+
+
+class Thought(Model, tag="thought", newtype=True, frozen=True):
+    """More of a model's reasoning. Keep it apart from the prose."""
+
+    text: str
+
+
+Increment: TypeAlias = Annotated[Said | Thought, Tagged("Increment")]
+
+
+class Delta(Model, tag="delta", frozen=True):
+    """A piece of an answer that is still being written."""
+
+    run: RunId
+    increment: Increment
+
+
+class Lagged(Model, tag="lagged", frozen=True):
+    """This connection missed the events `from` to `to`, both included."""
+
+    from_: u64
+    to: u64

@@ -1,0 +1,76 @@
+"""What a city would register for a model if the person left both figures empty."""
+
+from enum import StrEnum, auto
+from typing import Annotated, TypeAlias
+
+from .._codec import Defaulted, Model, Private, Tagged
+from .scalars import Ceiling, DialectKind, InputKinds, ModelTag, ProviderName, Window
+
+
+class FigureFrom(StrEnum):
+    """The rung of the ladder that gave a figure."""
+
+    PERSON = auto()
+    UPSTREAM = auto()
+    REGISTERED = auto()
+    PRESET = auto()
+    POLICY = auto()
+
+
+class FiguresAsked(Model, frozen=True):
+    """One row of a form's model table."""
+
+    id: str
+    context_tokens: Window | None = None
+    """As the provider's list states it."""
+    max_output_tokens: Ceiling | None = None
+    """As the provider's list states it."""
+    tag: ModelTag | None = None
+    """The role that it would take, which finds its earlier registration."""
+
+
+class ModelFigures(Model, tag="model_figures", frozen=True):
+    """Ask for each row's window and ceiling. The endpoint need not be attached yet."""
+
+    endpoint: ProviderName
+    base_url: Private[str]
+    """As typed. The city normalises it."""
+    face: DialectKind
+    models: tuple[FiguresAsked, ...] = ()
+
+
+class WindowLine(Model, frozen=True):
+    """A context window, and the rung that gave it."""
+
+    tokens: Window
+    from_: FigureFrom
+
+
+class Sent(Model, tag="sent", frozen=True):
+    """Requests will carry this ceiling."""
+
+    tokens: Ceiling
+    from_: FigureFrom
+
+
+class ProviderDefault(Model, tag="provider_default", frozen=True):
+    """Requests will carry no ceiling, so the provider's own applies."""
+
+
+CeilingLine: TypeAlias = Annotated[Sent | ProviderDefault, Tagged("CeilingLine")]
+
+
+class FiguresLine(Model, frozen=True):
+    """The figures of one row."""
+
+    id: str
+    window: WindowLine | None = None
+    """None when no rung states one."""
+    ceiling: CeilingLine | None = None
+    input: Defaulted[InputKinds] = InputKinds.TEXT
+
+
+class ModelFiguresAnswer(Model, tag="model_figures", under="answer", frozen=True):
+    """A line for each row, in the order asked."""
+
+    models: tuple[FiguresLine, ...] = ()

@@ -1,0 +1,43 @@
+"""Every query and every answer, typed or passed through."""
+
+from typing import Annotated, TypeAlias
+
+from .._codec import Model, Omit, Tagged, untyped
+from . import names
+from .endpoints import EndpointsAnswer, EndpointView
+from .figures import ModelFigures, ModelFiguresAnswer
+from .rounds import Rounds, RoundsAnswer
+from .scalars import Raw
+
+
+class Unavailable(Model, tag="unavailable", under="answer", frozen=True):
+    """The answer to any query that could not be answered."""
+
+    query: str
+    """Its name, such as `ModelFigures`."""
+    reason: Omit[str | None] = None
+
+
+TypedQuery: TypeAlias = ModelFigures | EndpointView | Rounds
+TypedAnswer: TypeAlias = ModelFiguresAnswer | EndpointsAnswer | RoundsAnswer | Unavailable
+
+
+class OtherQuery(
+    Model, passes=untyped(names.QUERIES, TypedQuery), bare=names.BARE_QUERIES, frozen=True
+):
+    """A query that this library carries without typing it."""
+
+    tag: str
+    body: Raw | None = None
+    """None for a bare query. A body of JSON `null` is `RawJson.of(None)`."""
+
+
+class OtherAnswer(Model, passes=untyped(names.ANSWERS, TypedAnswer), under="answer", frozen=True):
+    """An answer that this library carries without typing it."""
+
+    tag: str
+    body: Raw
+
+
+Query: TypeAlias = Annotated[TypedQuery | OtherQuery, Tagged("Query")]
+Answer: TypeAlias = Annotated[TypedAnswer | OtherAnswer, Tagged("Answer")]

@@ -1,0 +1,86 @@
+"""Numbers, checked text, and the words that several topics share."""
+
+from enum import StrEnum, auto
+from os import urandom
+from typing import Annotated, TypeAlias
+
+from .._codec import RawJson, integer, text
+
+u32: TypeAlias = Annotated[int, integer("u32", bits=32)]
+u64: TypeAlias = Annotated[int, integer("u64", bits=64)]
+
+Window: TypeAlias = Annotated[int, integer("Window", bits=64, least=1)]
+"""How many tokens a model's context holds."""
+
+Ceiling: TypeAlias = Annotated[int, integer("Ceiling", bits=64, least=1)]
+"""The most tokens that one answer may have."""
+
+ProviderName: TypeAlias = Annotated[str, text("ProviderName")]
+"""An endpoint's name. Any text travels; settling applies its rule."""
+
+B3Hash: TypeAlias = Annotated[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
+GitOid: TypeAlias = Annotated[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]
+
+IdemKey: TypeAlias = Annotated[
+    str, text("IdemKey", "idem1-[0-9a-f]{32}", "idem1- and 32 lower-case hex digits")
+]
+"""Names one action, so that a retry does not repeat it."""
+
+RunId: TypeAlias = Annotated[
+    str,
+    text("RunId", "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a hyphenated lower-case UUID"),
+]
+
+SECRET_REF_PATTERN = "secret:[A-Za-z0-9_.-]+/[A-Za-z0-9_.-]+"
+SecretRef: TypeAlias = Annotated[
+    str,
+    text("SecretRef", SECRET_REF_PATTERN, "a reference like secret:realm/name, never a key itself"),
+]
+"""Where a secret is kept. The secret itself has no form on the wire."""
+
+AccountId: TypeAlias = Annotated[str, text("AccountId", "[a-z0-9]+", "one or more of a-z and 0-9")]
+
+_NEVER = r"/\\:\x00-\x1f\x7f-\x9f"
+_NEVER_LAST = r". \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_SEGMENT = f"[^{_NEVER}]*[^{_NEVER}{_NEVER_LAST}]"
+Address: TypeAlias = Annotated[
+    str,
+    text(
+        "Address",
+        f"{_SEGMENT}(?:/{_SEGMENT})*",
+        "segments joined by /, none empty or ending in a dot or white space, "
+        "with no backslash, colon or control character",
+    ),
+]
+"""A place in a city."""
+
+Raw: TypeAlias = RawJson
+
+
+def new_idem() -> str:
+    """A random `IdemKey`. Make one for each action, and send the same one on a retry."""
+    return f"idem1-{urandom(16).hex()}"
+
+
+class DialectKind(StrEnum):
+    """The API that an endpoint speaks, or its face: messages, chat or responses."""
+
+    ANTHROPIC = auto()
+    OPEN_AI = auto()
+    OPEN_AI_RESPONSES = auto()
+
+
+class ModelTag(StrEnum):
+    """The role that a model is chosen for."""
+
+    MAIN = auto()
+    DIGEST = auto()
+    TRANSCRIBE = auto()
+    OCR = auto()
+
+
+class InputKinds(StrEnum):
+    """What a model can be sent."""
+
+    TEXT = auto()
+    TEXT_IMAGE = auto()

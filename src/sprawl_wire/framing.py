@@ -1,0 +1,49 @@
+"""Whole frames to text and back."""
+
+import orjson
+
+from ._codec import MAX_FRAME_BYTES, JsonText, codec_of
+from ._codec.codec import too_large
+from ._codec.writer import wire_form
+from .errors import WireError
+from .frames.envelope import ClientFrame, ServerFrame
+from .frames.refusal import ErrorCode
+
+CLIENT = codec_of(ClientFrame)
+SERVER = codec_of(ServerFrame)
+_FRAMES = CLIENT.classes | SERVER.classes
+
+
+def encode(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES) -> str:
+    """The frame as serde writes it. Send it as it is: a city ignores binary messages."""
+    return _write(frame, max_bytes).decode()
+
+
+def encode_bytes(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES) -> bytes:
+    """The frame in UTF-8, for files and hashes. Most WebSocket libraries send bytes as binary."""
+    return _write(frame, max_bytes)
+
+
+def decode_client(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> ClientFrame:
+    """Read a frame that a client sent, or raise `WireError`."""
+    frame: ClientFrame = CLIENT.decode(message, max_bytes)
+    return frame
+
+
+def decode_server(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> ServerFrame:
+    """Read a frame that a city sent, or raise `WireError`."""
+    frame: ServerFrame = SERVER.decode(message, max_bytes)
+    return frame
+
+
+def _write(frame: object, max_bytes: int) -> bytes:
+    if type(frame) not in _FRAMES:
+        raise TypeError(
+            f"{type(frame).__name__} is not a whole frame: "
+            "a query goes in an Ask, an answer in an Answered and an increment in a Delta"
+        )
+    data = orjson.dumps(frame, wire_form)
+    if len(data) > max_bytes:
+        action = f"write {type(frame).__name__}"
+        raise WireError(ErrorCode.E_WIRE_MISMATCH, action, "", too_large(max_bytes))
+    return data

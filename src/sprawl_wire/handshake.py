@@ -1,0 +1,98 @@
+"""The version, the schema hash, and the two frames that compare them."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from blake3 import blake3
+
+from .errors import WireError
+from .frames import names
+from .frames.envelope import Hello, Welcome
+from .frames.refusal import ErrorCode, Refusal
+
+WIRE_V = 82
+"""The version of sprawling's wire that these shapes follow."""
+
+_VERSIONS_WITH_THESE_SHAPES = range(79, 84)
+
+NAME_TABLES: Mapping[str, Iterable[str]] = {
+    "commands": names.COMMANDS,
+    "queries": names.QUERIES,
+    "event_kinds": names.EventKind,
+}
+_PREFIXES = {"commands": "C", "queries": "Q", "event_kinds": "E"}
+
+
+def schema_hash(wire_v: int = WIRE_V) -> str:
+    """The hash that a city of version `wire_v` expects. It covers names, not shapes."""
+    if type(wire_v) is not int or (wire_v != WIRE_V and wire_v not in _VERSIONS_WITH_THESE_SHAPES):
+        known = sorted({WIRE_V, *_VERSIONS_WITH_THESE_SHAPES})
+        raise _mismatch(
+            "/wire_v",
+            "this library does not speak that version",
+            f"Use one of {', '.join(map(str, known))}.",
+        )
+    return _hash_names(wire_v)
+
+
+def hello(token: str | None, wire_v: int = WIRE_V) -> Hello:
+    """A client's first frame, for a city of version `wire_v`."""
+    return Hello(wire_v=wire_v, schema_=schema_hash(wire_v), token=token)
+
+
+def welcome(
+    hello: Hello,
+    wire_v: int = WIRE_V,
+    *,
+    resume_from: int | None = None,
+    city: str | None = None,
+    epoch: str | None = None,
+) -> Welcome:
+    """The reply to `hello` if its version and hash are ours. Checking its token is up to you."""
+    check_handshake(hello, wire_v)
+    return Welcome(
+        wire_v=wire_v, schema_=schema_hash(wire_v), resume_from=resume_from, city=city, epoch=epoch
+    )
+
+
+def check_handshake(hello_or_welcome: object, wire_v: int = WIRE_V) -> None:
+    """Raise `WireError` unless the other side's first frame has exactly our version and hash.
+
+    Pass whatever arrived first. A `Refusal` is raised with its own code and words.
+    """
+    ours, frame = schema_hash(wire_v), hello_or_welcome
+    if isinstance(frame, Refusal):
+        cause = f"the other side refused ({frame})"
+        raise WireError(frame.code, "shake hands", "", cause, frame.recovery)
+    if not isinstance(frame, Hello | Welcome):
+        cause = f"the first frame is {type(frame).__name__}"
+        raise _mismatch("", cause, "A client starts with hello, and a city with welcome.")
+    tag, them, us = (
+        ("hello", "client", "city") if isinstance(frame, Hello) else ("welcome", "city", "client")
+    )
+    if frame.wire_v != wire_v:
+        older = them if frame.wire_v < wire_v else us
+        cause = f"the {older} is older: the {them} speaks {frame.wire_v} and the {us} {wire_v}"
+        raise _mismatch(f"/{tag}/wire_v", cause, f"Upgrade the {older}.")
+    if frame.schema_ != ours:
+        raise _mismatch(
+            f"/{tag}/schema",
+            f"both sides speak {wire_v}, but the schema hashes differ, so only the names of "
+            "their commands, queries or event kinds do",
+            "Use a client and a city that follow the same release of sprawling.",
+        )
+
+
+@cache
+def _hash_names(wire_v: int) -> str:
+    # The recipe reads each name as Rust spells the variant.
+    spelled = "".join(
+        _PREFIXES[table] + "".join(map(str.capitalize, tag.split("_")))
+        for table, tags in NAME_TABLES.items()
+        for tag in tags
+    )
+    return blake3(b"sprawling/wire/" + wire_v.to_bytes(4, "little") + spelled.encode()).hexdigest()
+
+
+def _mismatch(path: str, cause: str, recovery: str) -> WireError:
+    return WireError(ErrorCode.E_WIRE_MISMATCH, "shake hands", path, cause, recovery)
