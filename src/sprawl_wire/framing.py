@@ -11,7 +11,7 @@ from .frames.refusal import ErrorCode
 
 CLIENT = codec_of(ClientFrame)
 SERVER = codec_of(ServerFrame)
-_FRAMES = CLIENT.classes | SERVER.classes
+_WIRE_FORMS = {cls: cls.__layout__.wire_getter() for cls in CLIENT.classes | SERVER.classes}
 
 
 def encode(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES) -> str:
@@ -37,12 +37,13 @@ def decode_server(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> Ser
 
 
 def _write(frame: object, max_bytes: int) -> bytes:
-    if type(frame) not in _FRAMES:
+    form_of = _WIRE_FORMS.get(type(frame))
+    if form_of is None:
         raise TypeError(
             f"{type(frame).__name__} is not a whole frame: "
             "a query goes in an Ask, an answer in an Answered and an increment in a Delta"
         )
-    data = orjson.dumps(frame, wire_form)
+    data = orjson.dumps(form_of(frame), wire_form)
     if len(data) > max_bytes:
         action = f"write {type(frame).__name__}"
         raise WireError(ErrorCode.E_WIRE_MISMATCH, action, "", too_large(max_bytes))

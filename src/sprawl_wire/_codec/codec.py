@@ -30,7 +30,7 @@ class Codec:
         self._level = level
 
     @cached_property
-    def classes(self) -> frozenset[type]:
+    def classes(self) -> frozenset[Any]:
         """The models that have this shape; none for a scalar."""
         if isinstance(self.shape, Union):
             return frozenset(arm.cls for arm in leaves(self.shape))

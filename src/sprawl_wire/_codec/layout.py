@@ -10,7 +10,7 @@ from .codec import Codec
 from .faults import explain, fault
 from .reader import Validate, keyword_validator
 from .shapes import REQUIRED, Arm, Field, Newtype, Nullable, Shape, Struct, Union
-from .writer import Getter, body_getter, passed_form, tagging
+from .writer import Getter, passed_form, tagging
 
 
 class Layout:
@@ -38,8 +38,8 @@ class Layout:
         """Gives a model's JSON with all of its tags."""
         tag = self._tag
         if tag is not None and not self.struct.fields:
-            return tagging(self.under, lambda _: tag)
-        return tagging(self.under, tagging(tag, body_getter(self.codec.shape)))
+            return tagging(lambda _: tag, self.under)
+        return tagging(self.codec.body, self.under, tag)
 
     @cached_property
     def _read_keywords(self) -> Validate:
@@ -67,11 +67,17 @@ class Layout:
 
 
 class NewtypeLayout(Layout):
-    """An arm whose body is the value of its one field."""
+    """An arm whose body is the value of its one field, which is stored under the tag."""
+
+    def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
+        (field,) = struct.fields
+        super().__init__(struct._replace(fields=(field._replace(key=str(tag)),)), tag, under)
 
     def _body(self) -> Shape:
-        (field,) = self.struct.fields
-        return Newtype(self.struct.cls, field)
+        return Newtype(self.struct.cls, self.struct.fields[0])
+
+    def wire_getter(self) -> Getter:
+        return tagging(vars, self.under)
 
 
 class PassedLayout(Layout):
@@ -96,7 +102,7 @@ class PassedLayout(Layout):
         return self._arms
 
     def wire_getter(self) -> Getter:
-        return tagging(self.under, passed_form)
+        return tagging(passed_form, self.under)
 
     def build(self, keywords: dict[str, Any]) -> dict[str, Any]:
         if not self._keywords.issuperset(keywords):

@@ -1,6 +1,7 @@
 """The base of every declared model."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from pydantic import BaseModel
@@ -11,6 +12,7 @@ from .declare import fields_of, members_of
 from .layout import Layout, NewtypeLayout, PassedLayout
 from .reader import set_fields
 from .shapes import Struct
+from .writer import wire_attribute
 
 
 class _Hidden:
@@ -52,14 +54,14 @@ class Model(BaseModel, frozen=True):
             cls.__layout__ = PassedLayout(struct, under, passes, bare)
         else:
             cls.__layout__ = (NewtypeLayout if newtype else Layout)(struct, tag, under)
-        cls.__wire__ = property(cls.__layout__.wire_getter())  # type: ignore[attr-defined]
+        cls.__wire__ = wire_attribute(cls.__layout__.wire_getter())  # type: ignore[attr-defined]
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
         # Only now, or pydantic would take these properties for the fields' defaults.
         for field in cls.__layout__.struct.fields:
             if field.name != field.key:
-                setattr(cls, field.name, _stored_under(field.key))
+                setattr(cls, field.name, property(attrgetter(field.key)))
 
     # Making one
 
@@ -161,7 +163,3 @@ def untyped(tags: Iterable[str], typed: Any) -> tuple[str, ...]:
     """The `tags` that no model in the union `typed` has."""
     taken = {arm.tag for model in members_of(typed) for arm in model.__layout__.arms}
     return tuple(tag for tag in tags if tag not in taken)
-
-
-def _stored_under(key: str) -> property:
-    return property(lambda model: vars(model)[key])

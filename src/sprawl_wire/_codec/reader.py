@@ -6,7 +6,6 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
 from pydantic_core import CoreSchema, SchemaValidator
 from pydantic_core import core_schema as core
 
@@ -30,12 +29,12 @@ from .shapes import (
     leaves,
     reachable,
 )
-from .writer import body_getter
+from .writer import INSTANCE_DICT, body_getter
 
 M = TypeVar("M")
 Validate = Callable[[Any], Any]
 
-set_fields: Callable[[Any, dict[str, Any]], None] = vars(BaseModel)["__dict__"].__set__
+set_fields: Callable[[Any, dict[str, Any]], None] = INSTANCE_DICT.__set__
 
 _before = core.no_info_before_validator_function
 _after = core.no_info_after_validator_function
@@ -66,6 +65,21 @@ def assembler(cls: type[M]) -> Callable[[dict[str, Any]], M]:
         return model
 
     return assemble
+
+
+def _rows_assembler(cls: type[M]) -> Callable[[tuple[dict[str, Any], ...]], tuple[M, ...]]:
+    """As `assembler`, with one call back into Python for a whole list, not one for each row."""
+    new = object.__new__
+
+    def assemble_rows(rows: tuple[dict[str, Any], ...]) -> tuple[M, ...]:
+        models = []
+        for fields in rows:
+            model = new(cls)
+            set_fields(model, fields)
+            models.append(model)
+        return tuple(models)
+
+    return assemble_rows
 
 
 def validator(shape: Shape, source: Source, level: int) -> Validate:
@@ -109,11 +123,12 @@ def _schema(shape: Shape, source: Source, level: int) -> CoreSchema:
             return core.nullable_schema(_after(_null_as_none, _schema(item, source, level)))
         case Nullable(item):
             return core.nullable_schema(_schema(item, source, level))
+        case ListOf(Struct() as row) if parsed:
+            return _after(_rows_assembler(row.cls), _tuple_of(_fields(row, source, level + 1)))
         case ListOf(item):
-            rows = _schema(item, source, level + 1)
-            return core.tuple_schema([rows], variadic_item_index=0, fail_fast=True)
-        case Struct():
-            return _or_model(shape, source, _struct(shape, source, level))
+            return _tuple_of(_schema(item, source, level + 1))
+        case Struct(cls=cls):
+            return _or_model(shape, source, _after(assembler(cls), _fields(shape, source, level)))
         case Newtype(cls, field):
             assemble, key = assembler(cls), field.key
             value = _schema(field.shape, source, level)
@@ -133,14 +148,19 @@ def _with_default(schema: CoreSchema, default: Any) -> CoreSchema:
     return core.with_default_schema(schema, default=default)
 
 
-def _struct(struct: Struct, source: Source, level: int) -> CoreSchema:
+def _tuple_of(item: CoreSchema) -> CoreSchema:
+    # Without `fail_fast`, a million bad rows make a million errors.
+    return core.tuple_schema([item], variadic_item_index=0, fail_fast=True)
+
+
+def _fields(struct: Struct, source: Source, level: int) -> CoreSchema:
     fields = {
         field.key: core.typed_dict_field(
             _with_default(_schema(field.shape, source, level + 1), field.wire_default)
         )
         for field in struct.fields
     }
-    schema = _after(assembler(struct.cls), core.typed_dict_schema(fields, strict=True))
+    schema = core.typed_dict_schema(fields, strict=True)
     if not struct.closed and source is not Source.KEYWORD:
         return schema
     only_known = frozenset(fields).issuperset

@@ -1,18 +1,27 @@
 """Turns a model into the shallow JSON form that orjson writes.
 
-orjson calls `wire_form` for each model that it meets. That reads the `__wire__` property, which
-for a plain struct is `vars`, so most models are written with no Python frame.
+orjson calls `wire_form` for each model that it meets. That reads `__wire__`, which for a plain
+struct is another name for `__dict__`, so most models are written with no Python frame.
 """
 
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from pydantic import BaseModel
+
 from .shapes import Newtype, Shape, Struct, Union
 
 Getter = Callable[[Any], Any]
 
 wire_form: Getter = attrgetter("__wire__")
+
+INSTANCE_DICT = vars(BaseModel)["__dict__"]
+"""The descriptor behind `model.__dict__`."""
+
+
+def wire_attribute(getter: Getter) -> Any:
+    return INSTANCE_DICT if getter is vars else property(getter)
 
 
 def body_getter(shape: Shape) -> Getter:
@@ -22,7 +31,7 @@ def body_getter(shape: Shape) -> Getter:
             omitted = [(field.key, field.wire_default) for field in fields if field.omit]
             return _omitting(omitted) if omitted else vars
         case Newtype(field=field):
-            return attrgetter(field.name)
+            return attrgetter(field.key)
         case Union(under=None):
             return wire_form
         case Union(under=under):
@@ -30,8 +39,14 @@ def body_getter(shape: Shape) -> Getter:
     return lambda value: value
 
 
-def tagging(tag: str | None, getter: Getter) -> Getter:
-    return getter if tag is None else lambda model: {tag: getter(model)}
+def tagging(getter: Getter, *tags: str | None) -> Getter:
+    """Wraps what `getter` gives in the tags that are not None, outermost first."""
+    match [tag for tag in tags if tag is not None]:
+        case [outer, inner]:
+            return lambda model: {outer: {inner: getter(model)}}
+        case [only]:
+            return lambda model: {only: getter(model)}
+    return getter
 
 
 def passed_form(model: Any) -> Any:
