@@ -108,9 +108,9 @@ def too_large(max_bytes: int) -> str:
     return f"over the limit of {max_bytes} bytes"
 
 
-def not_json(error: orjson.JSONDecodeError) -> str:
+def not_json(error: orjson.JSONDecodeError, with_line: bool = True) -> str:
     """orjson's `msg` is fixed text; only its `doc` holds the input."""
-    line = f"line {error.lineno}, " if error.lineno > 1 else ""
+    line = f"line {error.lineno}, " if with_line and error.lineno > 1 else ""
     return f"not JSON: {error.msg} at {line}column {error.colno}"
 
 

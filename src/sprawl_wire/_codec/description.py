@@ -149,7 +149,28 @@ def _field_entry(field: shapes.Field) -> FieldEntry:
         table = default.table and {str(key): value for key, value in sorted(default.table.items())}
         entry["default_by"] = {"field": default.source, "values": dict(table) if table else None}
     elif default is not shapes.REQUIRED:
-        entry["default"] = orjson.loads(orjson.dumps(default, wire_form))
+        entry["default"] = orjson.loads(orjson.dumps(_stated(field.shape, default), wire_form))
     if field.omit:
         entry["omit"] = True
     return entry
+
+
+def _stated(shape: shapes.Shape, default: Any) -> Any:
+    """Of a struct, only the fields that are set, so that a new field changes no default."""
+    if not isinstance(shape, shapes.Struct):
+        return default
+    return {
+        field.key: _stated(field.shape, value)
+        for field in shape.fields
+        if (value := vars(default)[field.key]) not in (field.wire_default, ())
+    }
+
+
+def notation(field: FieldEntry) -> str:
+    """A field's type and presence in a few characters, such as `u32?` or `[T] = [] omit`."""
+    text = field["type"]
+    if "default_by" in field:
+        text += f" = by {field['default_by']['field']}"
+    elif field.get("default") is not None:
+        text += f" = {orjson.dumps(field['default']).decode()}"
+    return f"{text} omit" if field.get("omit") else text

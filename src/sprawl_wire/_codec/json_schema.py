@@ -59,8 +59,11 @@ def _reference_schema(reference: str, refer: Refer) -> Schema:
 
 
 def _field_schema(field: FieldEntry, refer: Refer) -> Schema:
-    default = {"default": field["default"]} if "default" in field else {}
-    return _reference_schema(field["type"], refer) | default
+    schema = _reference_schema(field["type"], refer)
+    # The description abridges a struct's default, so that would not fit its own schema.
+    if "default" in field and not isinstance(field["default"], dict):
+        return schema | {"default": field["default"]}
+    return schema
 
 
 def _union_schema(union: UnionType, refer: Refer) -> Schema:

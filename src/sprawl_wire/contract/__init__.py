@@ -1,0 +1,34 @@
+"""Pin this library's wire in a file, and be told exactly how it changed."""
+
+from os import PathLike
+
+from .compare import diff
+from .files import ContractError
+from .findings import ChangeClass, Effect, Finding
+from .snapshot import Contract, current, dumps, load
+
+__all__ = [
+    "ChangeClass",
+    "Contract",
+    "ContractError",
+    "Effect",
+    "Finding",
+    "assert_unchanged",
+    "current",
+    "diff",
+    "dumps",
+    "load",
+]
+
+
+def assert_unchanged(path: str | PathLike[str]) -> None:
+    """Raise `AssertionError`, explaining each change, if the wire differs from the file's.
+
+    A file that is missing or is no contract raises `ContractError`.
+    """
+    if findings := diff(load(path), current()):
+        changes = "\n".join(map(str, findings))
+        raise AssertionError(
+            f"the wire differs from {path}:\n{changes}\n"
+            f"To accept that, run: sprawl-wire export contract > {path}"
+        )

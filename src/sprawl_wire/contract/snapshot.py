@@ -1,0 +1,80 @@
+"""The contract: all that decides a frame's bytes and the handshake, as one JSON document."""
+
+from os import PathLike
+from pathlib import Path
+from typing import NotRequired
+
+import orjson
+from blake3 import blake3
+from typing_extensions import TypedDict
+
+from .._codec.description import Description, arms_of, base_name, describe
+from ..framing import CLIENT, SERVER
+from ..handshake import NAME_TABLES, WIRE_V, schema_hash
+from .files import ContractError, conform, parse, read_bytes
+
+FORMAT = 1
+SIDES = {"client": CLIENT, "server": SERVER}
+
+
+class Contract(TypedDict):
+    """What a contract file holds. A release also has its version and the frames that it read."""
+
+    format: int
+    wire_v: int
+    schema_hash: str
+    shape_digest: str
+    names: dict[str, list[str]]
+    description: Description
+    release: NotRequired[str]
+    frames: NotRequired[dict[str, list[str]]]
+
+
+def current() -> Contract:
+    """The contract of the running library."""
+    description = describe(CLIENT.shape, SERVER.shape)
+    return {
+        "format": FORMAT,
+        "wire_v": WIRE_V,
+        "schema_hash": schema_hash(),
+        "shape_digest": blake3(orjson.dumps(description, option=orjson.OPT_SORT_KEYS)).hexdigest(),
+        "names": {table: [*map(str, tags)] for table, tags in NAME_TABLES.items()},
+        "description": description,
+    }
+
+
+def dumps(document: object) -> str:
+    """The text of a contract file, or of any other JSON that we generate."""
+    return orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def load(path: str | PathLike[str]) -> Contract:
+    """Read a contract file, or raise `ContractError`."""
+    return loads(read_bytes(Path(path)), path)
+
+
+def loads(data: bytes, origin: object) -> Contract:
+    document = parse(data, origin)
+    if not isinstance(document, dict) or type(document.get("format")) is not int:
+        raise ContractError(f"{origin}: not a sprawl-wire contract file")
+    if document["format"] > FORMAT:
+        raise ContractError(
+            f"{origin}: contract format {document['format']} is newer than {FORMAT}, "
+            "the newest that this version reads; upgrade sprawl-wire"
+        )
+    contract = conform(Contract, document, origin)
+    if contract["format"] < 1 or not contract.get("frames", {}).keys() <= SIDES.keys():
+        raise ContractError(f"{origin}: not a sprawl-wire contract file")
+    if undefined := _referred_to(contract["description"]) - contract["description"].keys():
+        raise ContractError(f"{origin}: damaged: the type {min(undefined)!r} is not described")
+    return contract
+
+
+def _referred_to(description: Description) -> set[str]:
+    references = [side.name for side in SIDES.values()]
+    for definition in description.values():
+        if definition["kind"] == "struct":
+            references += [field["type"] for field in definition["fields"]]
+        elif definition["kind"] == "union":
+            references += [body for body in arms_of(definition).values() if body is not None]
+    return set(map(base_name, references))

@@ -1,0 +1,107 @@
+"""What a change asks of WIRE_V and of the package version."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from blake3 import blake3
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..errors import WireError
+from .compare import diff
+from .coverage import places_in
+from .files import conform, parse, read_bytes
+from .findings import ChangeClass, Effect, Finding
+from .goldens import rewrite
+from .releases import is_break, version_of
+from .snapshot import SIDES, Contract
+
+_THEN_UPDATE = "then run `sprawl-wire update`"
+_VERSION_FILE = "src/sprawl_wire/_version.py"
+
+
+class Correction(TypedDict):
+    """One finding, against one release, that mends our own mistake and so needs no rise."""
+
+    release: str
+    id: str
+    place: str
+    reason: Annotated[str, Field(pattern=r"\S")]
+
+
+def read_corrections(folder: Path) -> list[Correction]:
+    path = folder / "corrections.json"
+    return conform(list[Correction], parse(read_bytes(path), path), path) if path.exists() else []
+
+
+def wire_version_problems(
+    baseline: Contract, now: Contract, corrections: list[Correction]
+) -> Iterator[str]:
+    was = baseline["wire_v"]
+    if now["wire_v"] < was:
+        yield f"WIRE_V fell from {was} to {now['wire_v']}. Put it back, {_THEN_UPDATE}."
+    if now["wire_v"] != was:
+        return
+    findings = diff(baseline, now)
+    findings += _unreadable_frames(baseline, findings)
+    shape_changes = {(f.id, f.place): f for f in findings if f.class_ is ChangeClass.SHAPE}
+    for correction in corrections:
+        named = correction["id"], correction["place"]
+        if correction["release"] == baseline.get("release") and not shape_changes.pop(named, None):
+            yield f"corrections.json: {' at '.join(named)} is not a shape change. Remove it."
+    if shape_changes:
+        yield (
+            f"A shape changed, and WIRE_V is still {was}:\n{_listed([*shape_changes.values()])}\n"
+            f"Raise WIRE_V in src/sprawl_wire/handshake.py, {_THEN_UPDATE}. "
+            "If this mends a mistake of ours, list it in corrections.json instead."
+        )
+
+
+def package_version_problems(released: Contract, now: Contract, version: str) -> Iterator[str]:
+    release = released.get("release")
+    if release is None:
+        return
+    findings = diff(released, now)
+    refinements = [finding for finding in findings if finding.class_ is ChangeClass.REFINEMENT]
+    if version_of(version) < version_of(release):
+        yield f"The package version {version} is below the release {release}. Raise it."
+    elif refinements and not is_break(release, version):
+        yield (
+            f"Python types changed since {release}, which breaks code that matches on them:\n"
+            f"{_listed(refinements)}\nMark a break in {_VERSION_FILE} (the minor number before "
+            f"1.0, the major after), {_THEN_UPDATE}."
+        )
+    elif findings and version == release:
+        yield (
+            f"The contract differs from the one released as {release}:\n{_listed(findings)}\n"
+            f"Raise the package version in {_VERSION_FILE}, {_THEN_UPDATE}."
+        )
+
+
+def _unreadable_frames(baseline: Contract, findings: list[Finding]) -> list[Finding]:
+    """Frames that the baseline read and we refuse, unless they use a name or a passed-through
+    body that has lawfully changed."""
+    lawful = {finding.place for finding in findings if finding.class_ is not ChangeClass.SHAPE}
+    unreadable = []
+    for side, texts in baseline.get("frames", {}).items():
+        for text in texts:
+            if isinstance(error := rewrite(side, text), WireError) and lawful.isdisjoint(
+                _places(baseline, side, text)
+            ):
+                place = f"{side}/{blake3(text.encode()).hexdigest(4)}"
+                detail = error.refusal.subject
+                unreadable.append(
+                    Finding("frame-unreadable", place, detail, Effect.READS, Effect.MAY_REFUSE)
+                )
+    return unreadable
+
+
+def _places(baseline: Contract, side: str, text: str) -> Iterator[str]:
+    return places_in(
+        baseline["description"], SIDES[side].name, parse(text.encode(), "a released frame")
+    )
+
+
+def _listed(findings: list[Finding]) -> str:
+    return "\n".join(f"  {finding}" for finding in findings)

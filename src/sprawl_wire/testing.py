@@ -1,0 +1,94 @@
+"""Hypothesis strategies for wire types. It needs the `testing` extra."""
+
+from typing import Any, TypeVar, overload
+
+from hypothesis import strategies as st
+
+from ._codec import Payload, codec_of, shapes
+from .frames.envelope import ClientFrame, ServerFrame
+
+__all__ = ["client_frames", "server_frames", "values"]
+
+T = TypeVar("T")
+
+_text = st.text(max_size=12)
+_exact_leaves = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | _text
+
+
+@overload
+def values(wire_type: type[T], *, floats: bool = True) -> st.SearchStrategy[T]: ...
+@overload
+def values(wire_type: object, *, floats: bool = True) -> st.SearchStrategy[Any]: ...
+def values(wire_type: object, *, floats: bool = True) -> st.SearchStrategy[Any]:
+    """Any value of a model, a union such as `Command`, a set of words or a scalar.
+
+    They are fit for the wire, not for the rules: a `base_url` is any text. `floats=False` keeps
+    floats out of raw JSON, where two writers may spell the same one differently.
+    """
+    return _strategy(codec_of(wire_type).shape, floats)
+
+
+def client_frames(*, floats: bool = True) -> st.SearchStrategy[ClientFrame]:
+    """Any frame that a client can send."""
+    return values(ClientFrame, floats=floats)
+
+
+def server_frames(*, floats: bool = True) -> st.SearchStrategy[ServerFrame]:
+    """Any frame that a city can send."""
+    return values(ServerFrame, floats=floats)
+
+
+def _strategy(shape: shapes.Shape, floats: bool) -> st.SearchStrategy[Any]:
+    match shape:
+        case shapes.Boolean():
+            return st.booleans()
+        case shapes.Integer(bits=bits, least=least):
+            return st.integers(least, 2**bits - 1)
+        case shapes.Text(pattern=None):
+            return _text
+        case shapes.Text(pattern=str(pattern)):
+            return st.from_regex(pattern, fullmatch=True, alphabet=st.characters(codec="utf-8"))
+        case shapes.Words(members=members):
+            return st.sampled_from(members)
+        case shapes.Json(cls=cls, object_only=object_only):
+            json = _json(floats and cls is not Payload)
+            if object_only or cls is Payload:
+                json = st.dictionaries(_text, json, max_size=3)
+            return json.map(cls.of)
+        case shapes.Nullable(item):
+            return st.none() | _strategy(item, floats)
+        case shapes.ListOf(item):
+            return st.lists(_strategy(item, floats), max_size=3).map(tuple)
+        case shapes.Struct(cls=cls, fields=fields):
+            return st.builds(
+                cls, **{field.name: _strategy(field.shape, floats) for field in fields}
+            )
+        case shapes.Newtype(cls, field):
+            return st.builds(cls, **{field.name: _strategy(field.shape, floats)})
+        case shapes.Union():
+            return _union(shape, floats)
+    raise AssertionError(shape)
+
+
+def _union(union: shapes.Union, floats: bool) -> st.SearchStrategy[Any]:
+    choices = []
+    # Passed-through tags share a choice, or they would crowd out the typed arms.
+    passed: dict[tuple[Any, shapes.Shape | None], list[str]] = {}
+    for arm in shapes.leaves(union):
+        if arm.passed:
+            passed.setdefault((arm.cls, arm.body), []).append(arm.tag)
+        else:
+            choices.append(st.just(arm.cls()) if arm.body is None else _strategy(arm.body, floats))
+    for (cls, body), tags in passed.items():
+        bodies = st.none() if body is None else _strategy(body, floats)
+        choices.append(st.builds(cls, tag=st.sampled_from(tags), body=bodies))
+    return st.one_of(choices)
+
+
+def _json(floats: bool) -> st.SearchStrategy[Any]:
+    finite = st.floats(allow_nan=False, allow_infinity=False) if floats else st.nothing()
+    return st.recursive(
+        _exact_leaves | finite,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_text, inner, max_size=3),
+        max_leaves=6,
+    )
