@@ -84,7 +84,7 @@ from .frames.tuning import (
     Proxying,
 )
 from .framing import decode_client, decode_server, encode, encode_bytes
-from .handshake import WIRE_V, check_handshake, hello, schema_hash, welcome
+from .handshake import WIRE_V, check_handshake, check_token, hello, schema_hash, welcome
 
 __all__ = [
     "MAX_DEPTH",
@@ -180,6 +180,7 @@ __all__ = [
     "WireError",
     "__version__",
     "check_handshake",
+    "check_token",
     "decode_client",
     "decode_server",
     "encode",

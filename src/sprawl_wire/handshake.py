@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from hmac import compare_digest
 
 from blake3 import blake3
 
@@ -48,7 +49,7 @@ def welcome(
     city: str | None = None,
     epoch: str | None = None,
 ) -> Welcome:
-    """The reply to `hello` if its version and hash are ours. Checking its token is up to you."""
+    """The reply to `hello` if its version and hash are ours. Then call `check_token`."""
     check_handshake(hello, wire_v)
     return Welcome(
         wire_v=wire_v, schema_=schema_hash(wire_v), resume_from=resume_from, city=city, epoch=epoch
@@ -81,6 +82,18 @@ def check_handshake(hello_or_welcome: object, wire_v: int = WIRE_V) -> None:
             "their commands, queries or event kinds do",
             "Use a client and a city that follow the same release of sprawling.",
         )
+
+
+def check_token(hello: Hello, token: str) -> None:
+    """Raise `WireError` unless `hello` has this token. An empty `token` admits nobody."""
+    # Compared in constant time, and as hashes so that the token's length does not show.
+    if not token or not compare_digest(_digest(hello.token or ""), _digest(token)):
+        cause, recovery = "missing or wrong", "Send the token that the city was given."
+        raise WireError(ErrorCode.E_AUTH_REQUIRED, "shake hands", "/hello/token", cause, recovery)
+
+
+def _digest(token: str) -> bytes:
+    return blake3(token.encode(errors="surrogatepass")).digest()
 
 
 @cache

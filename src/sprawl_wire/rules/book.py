@@ -1,0 +1,175 @@
+"""What a ledger says now: its endpoints by name, and one chosen model for each role."""
+
+from collections.abc import Iterable
+from io import BytesIO, StringIO
+from typing import Any, Self
+
+import orjson
+
+from .._codec import codec_of
+from .._codec.codec import not_json
+from ..errors import WireError
+from ..frames.endpoints import ChosenSummary, EndpointsAnswer
+from ..frames.events import EventRecord
+from ..frames.names import EventKind
+from ..frames.scalars import ModelTag
+from .endpoint import Credential, Endpoint, serving_credential
+from .payloads import EndpointAttached, EndpointLost, ModelSelected, read_data
+from .refusals import invalid, unreadable
+from .urls import slice_url
+from .view import KeyStates, ModelFacts, summarise
+
+_RECORD = codec_of(EventRecord)
+_KINDS_KEPT = frozenset(
+    map(str, [EventKind.ENDPOINT_ATTACHED, EventKind.MODEL_SELECTED, EventKind.ENDPOINT_LOST])
+)
+
+
+class Book:
+    """Starts empty. `apply` changes it in place, and leaves it as it was if it raises."""
+
+    def __init__(self) -> None:
+        self._endpoints: dict[str, EndpointAttached] = {}
+        self._choices: dict[ModelTag, ModelSelected] = {}
+        self._head: EventRecord | tuple[int, Any] | None = None
+
+    @classmethod
+    def replay(cls, lines: Iterable[str | bytes] | str | bytes) -> Self:
+        """Stream a ledger, such as a file opened with "rb". An error names its line."""
+        if isinstance(lines, str | bytes):
+            lines = StringIO(lines) if isinstance(lines, str) else BytesIO(lines)
+        book, loads = cls(), orjson.loads
+        last_number, last = 0, None
+        for number, line in enumerate(lines, 1):
+            try:
+                record = loads(line)
+                kind = record["kind"]
+            except (orjson.JSONDecodeError, KeyError, TypeError):
+                kind = None
+            if type(kind) is not str:
+                if (record := _second_look(number, line)) is None:
+                    continue
+                kind = record["kind"]
+            if kind in _KINDS_KEPT:
+                record = book._apply_line(number, record)
+            last_number, last = number, record
+        book._head = (last_number, last) if type(last) is dict else last
+        return book
+
+    def apply(self, event: EventRecord) -> None:
+        if event.kind in _KINDS_KEPT:
+            self._keep(event.kind, event.data.value())
+        self._head = event
+
+    @property
+    def head(self) -> EventRecord | None:
+        """The last record, for `next_event`.
+
+        Replay barely reads a line of another kind, so if the last is one, a fault in it shows here.
+        """
+        if isinstance(self._head, tuple):
+            self._head = Book()._apply_line(*self._head)
+        return self._head
+
+    def attached(self, name: str) -> EndpointAttached | None:
+        return self._endpoints.get(name)
+
+    def attached_at(self, name: str, base_url: str) -> EndpointAttached | None:
+        """Only if its scheme and authority are those of `base_url`.
+
+        What is kept from an earlier attach comes from here, so no key follows a name elsewhere.
+        """
+        stored = self._endpoints.get(name)
+        if stored and slice_url(stored.base_url).origin == slice_url(base_url).origin:
+            return stored
+        return None
+
+    def choice(self, tag: ModelTag) -> ModelSelected | None:
+        return self._choices.get(tag)
+
+    def registered(self, tag: ModelTag, endpoint: str, model: str) -> ModelSelected | None:
+        """The role's choice, if it is exactly this model on this endpoint."""
+        choice = self._choices.get(tag)
+        return choice if choice and choice.model == model and choice.endpoint == endpoint else None
+
+    def endpoint(self, name: str, *, account: str | None = None) -> Endpoint:
+        """The endpoint as it was settled. The first account serves, unless one is named."""
+        stored = self._endpoints.get(name)
+        if stored is None:
+            raise invalid("use an endpoint", "/name", "it is not attached", "Attach it first.")
+        own = Credential(stored.auth, stored.auth_header) if stored.auth else None
+        credential = serving_credential(stored.tuning, own, stored.dialect, account)
+        return Endpoint(name, stored.base_url, stored.dialect, stored.tuning, credential)
+
+    def view(
+        self, *, facts: ModelFacts | None = None, key_states: KeyStates | None = None
+    ) -> EndpointsAnswer:
+        """The answer to `EndpointView`. What the keywords do not give is shown as unknown."""
+        return EndpointsAnswer(
+            endpoints=tuple(
+                summarise(self._endpoints[name], facts or {}, key_states or {})
+                for name in sorted(self._endpoints)
+            ),
+            chosen=tuple(
+                ChosenSummary(
+                    tag=tag,
+                    endpoint=choice.endpoint,
+                    model=choice.model,
+                    max_output_tokens=choice.max_output_tokens,
+                )
+                for tag in ModelTag
+                if (choice := self._choices.get(tag))
+            ),
+        )
+
+    def _apply_line(self, number: int, record: Any) -> EventRecord:
+        try:
+            event: EventRecord = _RECORD.read_parsed(record)
+            if event.kind in _KINDS_KEPT:
+                self._keep(event.kind, record["data"])
+        except WireError as error:
+            path, cause = error.path, error.cause
+        else:
+            return event
+        raise _bad_line(number, path, cause)
+
+    def _keep(self, kind: EventKind, data: dict[str, Any]) -> None:
+        match read_data(kind, data):
+            case EndpointAttached() as attached:
+                self._endpoints[attached.name] = self._with_kept_accounts(attached)
+            case ModelSelected() as selected:
+                self._choices[selected.tag] = selected
+            case EndpointLost(name=name):
+                self._endpoints.pop(name, None)
+                self._choices = {tag: c for tag, c in self._choices.items() if c.endpoint != name}
+
+    def _with_kept_accounts(self, attached: EndpointAttached) -> EndpointAttached:
+        earlier = self._endpoints.get(attached.name)
+        accounts = earlier.tuning.accounts if earlier else None
+        if attached.tuning.accounts or not accounts:
+            return attached
+        if self.attached_at(attached.name, attached.base_url) is None:
+            return attached
+        tuning = attached.tuning.model_copy(update={"accounts": accounts})
+        return attached.model_copy(update={"tuning": tuning})
+
+
+def _second_look(number: int, line: str | bytes) -> Any:
+    """The record behind a BOM, or None for a blank line. Anything else is an error."""
+    try:
+        text = line.removeprefix("\ufeff") if isinstance(line, str) else str(line, "utf-8-sig")
+        if not text.strip():
+            return None
+        record = orjson.loads(text.rstrip("\r\n"))
+        if type(record) is dict and type(record.get("kind")) is str:
+            return record
+        cause = "expected an object with a kind"
+    except UnicodeDecodeError:
+        cause = "not UTF-8, or cut inside a character"
+    except orjson.JSONDecodeError as error:
+        cause = not_json(error)
+    raise _bad_line(number, "", cause)
+
+
+def _bad_line(number: int, path: str, cause: str) -> WireError:
+    return unreadable(f"read ledger line {number}", path, cause)

@@ -1,0 +1,58 @@
+"""A tuning as a ledger keeps it. Reading is lenient, so that an old city still opens."""
+
+from typing import Any
+
+from .._codec import codec_of
+from ..errors import WireError
+from ..frames.scalars import u32, u64
+from ..frames.tuning import AccountRetries, EndpointTuning, Proxying
+from .tuning import IN_FLIGHT_MAX
+
+_SCALARS = {
+    "label": codec_of(str),
+    "timeout_ms": codec_of(u64),
+    "request_max_retries": codec_of(u32),
+    "stream_idle_timeout_ms": codec_of(u64),
+    "proxying": codec_of(Proxying),
+    "max_in_flight": codec_of(u32),
+    "account_retries": codec_of(AccountRetries),
+}
+
+
+def to_stored(tuning: EndpointTuning) -> dict[str, Any]:
+    stored = tuning.model_dump()
+    stored["extra_headers"] = [[row["name"], row["value"]] for row in stored.pop("headers")]
+    stored["overrides"] = [[row["pointer"], row["value"]] for row in stored["overrides"]]
+    if tuning.proxying is Proxying.EXCEPT_LOCAL:
+        del stored["proxying"]
+    return {key: value for key, value in stored.items() if value not in (None, [])}
+
+
+def from_stored(stored: Any) -> dict[str, Any]:
+    """The wire's form of it. Only `accounts` and `generation` can then fail to read."""
+    if type(stored) is not dict:
+        stored = {}
+    wire = {key: stored[key] for key in ("accounts", "generation") if key in stored}
+    wire["proxying"] = Proxying.EXCEPT_LOCAL
+    for key in _SCALARS.keys() & stored.keys():
+        try:
+            wire[key] = _SCALARS[key].read_parsed(stored[key])
+        except WireError:
+            continue
+    for key in ("timeout_ms", "stream_idle_timeout_ms", "max_in_flight"):
+        wire[key] = wire.get(key) or None
+    if (wire["max_in_flight"] or 0) > IN_FLIGHT_MAX:
+        wire["max_in_flight"] = None
+    wire["headers"] = _rows(stored.get("extra_headers"), "name")
+    wire["overrides"] = _rows(stored.get("overrides"), "pointer")
+    return wire
+
+
+def _rows(stored: Any, first_key: str) -> list[dict[str, str]]:
+    if type(stored) is not list:
+        return []
+    return [
+        {first_key: row[0], "value": row[1]}
+        for row in stored
+        if type(row) is list and len(row) >= 2 and type(row[0]) is type(row[1]) is str
+    ]

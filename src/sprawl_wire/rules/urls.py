@@ -1,0 +1,134 @@
+"""A base URL, sliced as a city slices it: nothing is percent-decoded, and ports stay as typed."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .._codec import codec_of
+from ..errors import WireError
+from ..frames.scalars import DialectKind
+from .credentials import has_key_shape, names_a_secret, reads_as_credential
+from .hosts import Place, place_of
+from .presets import BUILT_IN_PRESETS, Presets
+from .refusals import invalid
+from .text import CONTROLS, WHITE_SPACE, ascii_lower, pieces, trim
+
+CALL_PATHS = {
+    DialectKind.ANTHROPIC: "/messages",
+    DialectKind.OPEN_AI: "/chat/completions",
+    DialectKind.OPEN_AI_RESPONSES: "/responses",
+}
+
+_FACE = codec_of(DialectKind)
+_CALL_PIECES = {face: pieces(path) for face, path in CALL_PATHS.items()}
+_has_unfit_character = re.compile(f"[{WHITE_SPACE}{CONTROLS}\ud800-\udfff]").search
+_short_port = re.compile(r"\+?(?=[0-9])0*+([0-9]{0,5})").fullmatch
+_KEY_GOES_ELSEWHERE = "Take it out, and give the key as a reference in the form secret:realm/name."
+
+
+@dataclass(frozen=True, slots=True)
+class BaseUrl:
+    """A normalised URL, the face that it speaks, and whether it is on this machine."""
+
+    url: str = field(repr=False)
+    face: DialectKind
+    local: bool
+
+
+class UrlParts(NamedTuple):
+    """Any text has parts, so a stored URL is never refused."""
+
+    scheme: str | None
+    authority: str
+    path: str
+    suffix: str
+
+    @property
+    def origin(self) -> tuple[str | None, str]:
+        return self.scheme, self.authority
+
+    @property
+    def host(self) -> str:
+        return self.host_and_port()[0]
+
+    def host_and_port(self) -> tuple[str, str | None]:
+        if self.authority.startswith("["):
+            host, closed, rest = self.authority[1:].partition("]")
+            return host if closed else "", rest[1:] if rest.startswith(":") else None
+        host, colon, port = self.authority.partition(":")
+        return (host, port) if colon and ":" not in port else (self.authority, None)
+
+
+def slice_url(text: str) -> UrlParts:
+    """The scheme and the authority come in lower case."""
+    scheme, marked, rest = text.partition("://")
+    head, suffix = _cut_suffix(rest if marked else text)
+    authority, slash, path = head.partition("/")
+    lowered = ascii_lower(scheme) if marked else None
+    return UrlParts(lowered, ascii_lower(authority), slash + path, suffix)
+
+
+def normalise_url(text: str, face: DialectKind, *, presets: Presets = BUILT_IN_PRESETS) -> BaseUrl:
+    """The URL that a city would call for `text`, or `WireError`.
+
+    A pasted call path, such as `/chat/completions`, is cut off and decides the face.
+    """
+    text = trim(text)
+    parts = slice_url(text)
+    _check(text, parts)
+    local = place_of(parts.host) is Place.THIS_MACHINE
+    path, pasted_face = _without_call_paths(parts.path)
+    face = pasted_face or _FACE.read(face)
+    if not path and not parts.suffix:
+        path = presets.default_path(parts.host, face)
+    scheme = parts.scheme or ("http" if local else "https")
+    return BaseUrl(f"{scheme}://{parts.authority}{path}{parts.suffix}", face, local)
+
+
+def request_url(base_url: str, path: str) -> str:
+    """`path` goes before the query. A fragment is never sent."""
+    head, mark, query = base_url.partition("#")[0].partition("?")
+    return f"{head.rstrip('/')}{path}{mark}{query}"
+
+
+def _cut_suffix(text: str) -> tuple[str, str]:
+    head, mark, tail = text.partition("?" if "?" in text else "#")
+    return head, mark + tail
+
+
+def _without_call_paths(path: str) -> tuple[str, DialectKind | None]:
+    kept, named = pieces(path), None
+    while face := next((f for f, end in _CALL_PIECES.items() if kept[-len(end) :] == end), None):
+        del kept[-len(_CALL_PIECES[face]) :]
+        named = named or face
+    return "/".join(["", *kept]), named
+
+
+def _check(text: str, parts: UrlParts) -> None:
+    host, port = parts.host_and_port()
+    if parts.scheme not in (None, "http", "https"):
+        raise _refused("its scheme is not http or https", "Start it with https:// or http://.")
+    if "@" in parts.authority:
+        raise _refused("it has a user name or password before the host", _KEY_GOES_ELSEWHERE)
+    if parts.suffix and _carries_credential(parts.suffix):
+        raise _refused("its query or fragment carries a credential", _KEY_GOES_ELSEWHERE)
+    # Lower-casing can make a key shape, and the result must normalise to itself.
+    if has_key_shape(text) or has_key_shape(parts.authority):
+        raise _refused("it holds what looks like a key", _KEY_GOES_ELSEWHERE)
+    if _has_unfit_character(text):
+        raise _refused("it holds white space or a control character", "Remove or escape that.")
+    if "#" in parts.authority or "#" in parts.path:
+        raise _refused("it has a # before its ?", "Put the query first, or remove the fragment.")
+    if not host:
+        raise _refused("it has no host", "Name one, such as api.example.test or [::1].")
+    if port is not None and not ((digits := _short_port(port)) and int(digits[1] or 0) <= 65535):
+        raise _refused("its port is not a number up to 65535", "Mend the port, or leave it out.")
+
+
+def _carries_credential(suffix: str) -> bool:
+    pairs = (piece.partition("=") for piece in set(re.split("[&#]", suffix.lstrip("?#"))))
+    return any(names_a_secret(name) or reads_as_credential(value) for name, _, value in pairs)
+
+
+def _refused(cause: str, recovery: str) -> WireError:
+    return invalid("use the base URL", "/base_url", cause, recovery)
