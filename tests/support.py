@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import sprawl_wire as sw
+from sprawl_wire.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 GOLDEN = ROOT / "golden"
@@ -87,3 +88,13 @@ def answered(outcome):
 def refusal(**fields):
     usual = {"action": "call", "subject": "house", "recovery": "wait", "retry": "no"}
     return sw.Refusal(**{"code": "E_BUSY"} | usual | fields)
+
+
+def cli(capsys, *arguments):
+    """The exit status, standard output and standard error of a command."""
+    status = main([str(argument) for argument in arguments])
+    return status, *capsys.readouterr()
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

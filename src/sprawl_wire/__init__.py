@@ -3,7 +3,14 @@
 from ._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload, RawJson
 from ._version import __version__
 from .errors import WireError
-from .frames.commands import AttachEndpoint, Command, OtherCommand, ProbeEndpoint, SelectModel
+from .frames.commands import (
+    AttachEndpoint,
+    Command,
+    OtherCommand,
+    ProbeEndpoint,
+    SelectModel,
+    TypedCommand,
+)
 from .frames.endpoints import (
     AccountStatus,
     ChosenSummary,
@@ -84,7 +91,7 @@ from .frames.tuning import (
     Proxying,
 )
 from .framing import decode_client, decode_server, encode, encode_bytes
-from .handshake import WIRE_V, check_handshake, check_token, hello, schema_hash, welcome
+from .handshake import WIRE_V, check_handshake, hello, schema_hash, welcome
 
 __all__ = [
     "MAX_DEPTH",
@@ -172,6 +179,7 @@ __all__ = [
     "Thought",
     "Timing",
     "Turn",
+    "TypedCommand",
     "Unavailable",
     "Used",
     "Welcome",
@@ -180,7 +188,6 @@ __all__ = [
     "WireError",
     "__version__",
     "check_handshake",
-    "check_token",
     "decode_client",
     "decode_server",
     "encode",

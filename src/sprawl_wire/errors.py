@@ -3,7 +3,8 @@
 from functools import partial
 
 from ._codec import faults
-from .frames.commands import Command, OtherCommand
+from .frames.commands import OtherCommand
+from .frames.envelope import ClientFrame
 from .frames.refusal import ErrorCode, Refusal, Retry
 
 
@@ -39,13 +40,15 @@ class WireError(ValueError):
             retry=Retry.NO,
         )
 
-    def refusal_for(self, command: Command) -> Refusal:
-        """The frame to send back, with `request` set so that the client can match it."""
-        if not isinstance(command, OtherCommand):
-            return self.refusal.model_copy(update={"request": command.idem})
+    def refusal_for(self, command: ClientFrame) -> Refusal:
+        """The frame to send back, with the command's `idem`, if it has one, as `request`."""
+        if isinstance(command, OtherCommand):
+            idem = command.body.value().get("idem")
+        else:
+            idem = getattr(command, "idem", None)
         try:
-            return self.refusal.model_copy(update={"request": command.body.value().get("idem")})
-        except WireError:
+            return self.refusal.model_copy(update={"request": idem})
+        except WireError:  # An untyped body may hold anything.
             return self.refusal
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from blake3 import blake3
 
 from .errors import WireError
 from .frames import names
-from .frames.envelope import Hello, Welcome
+from .frames.envelope import ClientFrame, Hello, ServerFrame, Welcome
 from .frames.refusal import ErrorCode, Refusal
 
 WIRE_V = 82
@@ -42,21 +42,34 @@ def hello(token: str | None, wire_v: int = WIRE_V) -> Hello:
 
 
 def welcome(
-    hello: Hello,
+    hello: ClientFrame,
     wire_v: int = WIRE_V,
     *,
+    token: str | None = None,
     resume_from: int | None = None,
     city: str | None = None,
     epoch: str | None = None,
 ) -> Welcome:
-    """The reply to `hello` if its version and hash are ours. Then call `check_token`."""
+    """The reply to a client's first frame, or `WireError` if that is not a `Hello` we accept.
+
+    As a city does, it compares the version and the hash first, and then `token`. With no `token`,
+    checking the client's is up to you. An empty one admits nobody.
+    """
+    if not isinstance(hello, Hello):
+        raise _wrong_first_frame(hello)
     check_handshake(hello, wire_v)
+    # In constant time, and as hashes so that the token's length does not show.
+    if token is not None and not (
+        hello.token and compare_digest(_digest(hello.token), _digest(token))
+    ):
+        cause, recovery = "missing or wrong", "Send the token that the city was given."
+        raise WireError(ErrorCode.E_AUTH_REQUIRED, "shake hands", "/hello/token", cause, recovery)
     return Welcome(
         wire_v=wire_v, schema_=schema_hash(wire_v), resume_from=resume_from, city=city, epoch=epoch
     )
 
 
-def check_handshake(hello_or_welcome: object, wire_v: int = WIRE_V) -> None:
+def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = WIRE_V) -> None:
     """Raise `WireError` unless the other side's first frame has exactly our version and hash.
 
     Pass whatever arrived first. A `Refusal` is raised with its own code and words.
@@ -66,8 +79,7 @@ def check_handshake(hello_or_welcome: object, wire_v: int = WIRE_V) -> None:
         cause = f"the other side refused ({frame})"
         raise WireError(frame.code, "shake hands", "", cause, frame.recovery)
     if not isinstance(frame, Hello | Welcome):
-        cause = f"the first frame is {type(frame).__name__}"
-        raise _mismatch("", cause, "A client starts with hello, and a city with welcome.")
+        raise _wrong_first_frame(frame)
     tag, them, us = (
         ("hello", "client", "city") if isinstance(frame, Hello) else ("welcome", "city", "client")
     )
@@ -84,14 +96,6 @@ def check_handshake(hello_or_welcome: object, wire_v: int = WIRE_V) -> None:
         )
 
 
-def check_token(hello: Hello, token: str) -> None:
-    """Raise `WireError` unless `hello` has this token. An empty `token` admits nobody."""
-    # Compared in constant time, and as hashes so that the token's length does not show.
-    if not token or not compare_digest(_digest(hello.token or ""), _digest(token)):
-        cause, recovery = "missing or wrong", "Send the token that the city was given."
-        raise WireError(ErrorCode.E_AUTH_REQUIRED, "shake hands", "/hello/token", cause, recovery)
-
-
 def _digest(token: str) -> bytes:
     return blake3(token.encode(errors="surrogatepass")).digest()
 
@@ -105,6 +109,11 @@ def _hash_names(wire_v: int) -> str:
         for tag in tags
     )
     return blake3(b"sprawling/wire/" + wire_v.to_bytes(4, "little") + spelled.encode()).hexdigest()
+
+
+def _wrong_first_frame(frame: object) -> WireError:
+    cause = f"the first frame is {type(frame).__name__}"
+    return _mismatch("", cause, "A client starts with hello, and a city with welcome.")
 
 
 def _mismatch(path: str, cause: str, recovery: str) -> WireError:

@@ -153,6 +153,10 @@ def fields_of(cls: type) -> tuple[Field, ...]:
 def _field(name: str, annotation: Any, default: Any) -> Field:
     marks = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
     shape = shape_of(annotation)
+    if not (
+        default is REQUIRED or isinstance(default, str | int | tuple | None) or _layout(default)
+    ):
+        raise TypeError(f"the default of {name} must be a plain value, a model or derived(...)")
     if isinstance(shape, Nullable):
         if default is not None:
             raise TypeError(f"{name} is optional, so its default must be None")

@@ -105,7 +105,8 @@ def peel(reference: str) -> tuple[Literal["nullable", "list", "named"], str]:
 
 
 def base_name(reference: str) -> str:
-    return reference.strip("[]?")
+    layer, inner = peel(reference)
+    return inner if layer == "named" else base_name(inner)
 
 
 def is_required(field: FieldEntry) -> bool:

@@ -62,6 +62,7 @@ class SelectModel(Model, tag="select_model", under="command", frozen=True):
 
 
 TypedCommand: TypeAlias = ProbeEndpoint | AttachEndpoint | SelectModel
+"""The commands that have a class of their own."""
 
 # A secret must never reach a socket, so `put_secret` has a name and no wire form.
 _PASSED = [tag for tag in untyped(names.COMMANDS, TypedCommand) if tag != "put_secret"]

@@ -31,6 +31,7 @@ class Book:
     def __init__(self) -> None:
         self._endpoints: dict[str, EndpointAttached] = {}
         self._choices: dict[ModelTag, ModelSelected] = {}
+        # Until it is asked for, the last line of a replay may be its number and its parsed JSON.
         self._head: EventRecord | tuple[int, Any] | None = None
 
     @classmethod
@@ -68,7 +69,7 @@ class Book:
         Replay barely reads a line of another kind, so if the last is one, a fault in it shows here.
         """
         if isinstance(self._head, tuple):
-            self._head = Book()._apply_line(*self._head)
+            self._head = self._apply_line(*self._head)
         return self._head
 
     def attached(self, name: str) -> EndpointAttached | None:

@@ -3,7 +3,7 @@
 from blake3 import blake3
 
 from .._codec import Payload
-from ..frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel
+from ..frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
 from ..frames.envelope import ServerFrame
 from ..frames.events import EventRecord
 from ..frames.names import EventKind
@@ -49,7 +49,7 @@ def next_event(
 
 
 def outcome_of(
-    command: ProbeEndpoint | AttachEndpoint | SelectModel,
+    command: TypedCommand,
     frame: ServerFrame,
     *,
     wire_v: int | None = None,

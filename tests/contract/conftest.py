@@ -1,0 +1,55 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sprawl_wire as sw
+from support import GOLDEN
+
+
+class Checkout:
+    """A copy of the real library and its goldens, to edit as a maintainer would."""
+
+    def __init__(self, root):
+        self.root, self.golden = root, root / "golden"
+        self.source = root / "src" / "sprawl_wire"
+        skipped = shutil.ignore_patterns("golden")
+        shutil.copytree(Path(sw.__file__).parent, self.source, ignore=skipped)
+        shutil.copytree(GOLDEN, self.golden)
+
+    def edit(self, file, old, new):
+        path = self.source / file
+        text = path.read_text("utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new, 1), "utf-8")
+        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
+
+    def set_version(self, version):
+        text = (self.source / "_version.py").read_text()
+        self.edit("_version.py", text, f'__version__ = "{version}"\n')
+
+    def raise_wire_v(self):
+        self.edit("handshake.py", f"WIRE_V = {sw.WIRE_V}", f"WIRE_V = {sw.WIRE_V + 1}")
+
+    def run(self, *arguments):
+        environment = os.environ | {"PYTHONPATH": str(self.root / "src")}
+        command = [sys.executable, "-m", "sprawl_wire", *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.root, env=environment, capture_output=True, encoding="utf-8"
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout(tmp_path)
+
+
+@pytest.fixture
+def golden(tmp_path):
+    """A copy of the goldens alone."""
+    return Path(shutil.copytree(GOLDEN, tmp_path / "golden"))

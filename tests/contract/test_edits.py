@@ -1,0 +1,182 @@
+"""Each kind of edit, made to the real declarations: its finding, its class and the exit status."""
+
+import json
+
+import pytest
+
+TUNING, FIGURES, QUERIES = "frames/tuning.py", "frames/figures.py", "frames/queries.py"
+NAMES, EVENTS, SCALARS = "frames/names.py", "frames/events.py", "frames/scalars.py"
+LAGGED = "    from_: u64\n    to: u64\n"
+LABEL = "    label: str | None = None\n"
+TYPED_QUERIES = "TypedQuery: TypeAlias = ModelFigures | EndpointView | Rounds"
+POLICY = "    POLICY = auto()\n"
+
+# Findings are: id, place, class, the old reader, the new reader, and "bytes" if only they change.
+EDITS = {
+    "docstring": ([(TUNING, "The name to show.", "What to call it.")], []),
+    "order of words": ([(TUNING, "ONE = auto()\n    TWO", "TWO = auto()\n    ONE")], []),
+    "constructor default": ([(EVENTS, "    who: str\n", '    who: str = "city"\n')], []),
+    "optional field": (
+        [(TUNING, LABEL, f"{LABEL}    region: str | None = None\n")],
+        ["field-added EndpointTuning.region shape loses defaults"],
+    ),
+    "required field": (
+        [(EVENTS, LAGGED, f"{LAGGED}    count: u32\n")],
+        ["field-added Lagged.count shape loses refuses"],
+    ),
+    "field of a closed struct": (
+        [(EVENTS, "    who: str\n", "    who: str\n    why: Omit[str | None] = None\n")],
+        ["field-added EventRecord.why shape may_refuse defaults"],
+    ),
+    "field removed": (
+        [(EVENTS, LAGGED, "    from_: u64\n")],
+        ["field-removed Lagged.to shape refuses loses"],
+    ),
+    "field renamed": (
+        [(TUNING, LABEL, LABEL.replace("label", "title"))],
+        ["field-renamed EndpointTuning.label shape loses loses"],
+    ),
+    "field order": (
+        [(EVENTS, LAGGED, "    to: u64\n    from_: u64\n")],
+        ["fields-reordered Lagged shape reads reads bytes"],
+    ),
+    "width": (
+        [(TUNING, "max_in_flight: u32", "max_in_flight: u64")],
+        ["range-changed EndpointTuning.max_in_flight shape may_refuse reads"],
+    ),
+    "a shared type's bound": (
+        [(SCALARS, '"Window", bits=64, least=1', '"Window", bits=64')],
+        ["range-changed Window shape may_refuse reads"],
+    ),
+    "pattern": (
+        [(SCALARS, '"[a-z0-9]+"', '"[a-z0-9-]+"')],
+        ["pattern-changed AccountId shape may_refuse may_refuse"],
+    ),
+    "null to absent": (
+        [(TUNING, "label: str | None", "label: Omit[str | None]")],
+        ["omission-changed EndpointTuning.label shape reads reads bytes"],
+    ),
+    "required to omitted": (
+        [(TUNING, "tuple[HeaderPair, ...]", "Omit[tuple[HeaderPair, ...]]")],
+        ["omission-changed EndpointTuning.headers shape may_refuse reads"],
+    ),
+    "made optional": (
+        [(EVENTS, "to: u64", "to: u64 | None = None")],
+        ["nullability-changed Lagged.to shape may_refuse reads"],
+    ),
+    "default": (
+        [(FIGURES, "InputKinds.TEXT", "InputKinds.TEXT_IMAGE")],
+        ["default-changed FiguresLine.input shape reads reads"],
+    ),
+    "omitted default": (
+        [(EVENTS, "Omit[bool] = False", "Omit[bool] = True")],
+        ["default-changed EventRecord.ig shape loses loses"],
+    ),
+    "derived default": (
+        [("frames/endpoints.py", '"openai_compat"', '"chat"')],
+        ["default-changed EndpointSummary.connection_kind shape reads reads"],
+    ),
+    "type": (
+        [(EVENTS, "to: u64", "to: str")],
+        ["type-changed Lagged.to shape may_refuse may_refuse"],
+    ),
+    "opened": (
+        [(EVENTS, "closed=True, ", "")],
+        ["unknown-keys-changed EventRecord shape reads reads"],
+    ),
+    "word added": (
+        [(FIGURES, POLICY, f"{POLICY}    GUESS = auto()\n")],
+        ["word-added FigureFrom.guess shape may_refuse reads"],
+    ),
+    "word removed": (
+        [(FIGURES, POLICY, "")],
+        ["word-removed FigureFrom.policy shape reads may_refuse"],
+    ),
+    "tag renamed": (
+        [(FIGURES, 'tag="sent"', 'tag="carried"')],
+        ["arm-renamed CeilingLine.sent shape may_refuse may_refuse"],
+    ),
+    "answer with no query": (
+        [(NAMES, " unavailable", " unavailable weather")],
+        ["arm-added Answer.weather shape may_refuse reads"],
+    ),
+    "query given a body": (
+        [
+            (
+                NAMES,
+                "city_view approval_queue metrics cost_view registry_view",
+                "city_view approval_queue cost_view registry_view",
+            )
+        ],
+        ["arm-form-changed Query.metrics shape refuses refuses"],
+    ),
+    "typed to passed through": (
+        [(QUERIES, TYPED_QUERIES, "TypedQuery: TypeAlias = ModelFigures | EndpointView")],
+        ["arm-untyped Query.rounds shape may_refuse reads"],
+    ),
+    "typed field made raw": (
+        [("frames/rounds.py", "used: Used |", "used: Raw |")],
+        ["typed-made-raw Turn.used shape may_refuse reads"],
+    ),
+    "passed through to typed": (
+        [
+            (
+                QUERIES,
+                TYPED_QUERIES,
+                'class History(Model, tag="history", frozen=True):\n    of: str\n'
+                f"{TYPED_QUERIES} | History",
+            )
+        ],
+        ["arm-typed Query.history refinement reads may_refuse"],
+    ),
+    "raw field typed": (
+        [("frames/rounds.py", "notes: tuple[Raw", "notes: tuple[Used")],
+        ["raw-typed Turn.notes refinement reads may_refuse"],
+    ),
+    "type renamed": (
+        [(SCALARS, '"GitOid"', '"CommitId"')],
+        ["type-renamed CommitId refinement reads reads"],
+    ),
+    "event kind added": (
+        [(NAMES, "    PREFIX_HELD = auto()\n", "    PREFIX_HELD = auto()\n    RAINED = auto()\n")],
+        ["name-added EventKind.rained names may_refuse reads"],
+    ),
+    "command renamed": (
+        [(NAMES, " cancel ", " abort ")],
+        ["name-renamed Command.cancel names may_refuse may_refuse"],
+    ),
+    "query removed": (
+        [(NAMES, "history run_history", "run_history")],
+        ["name-removed Query.history names reads may_refuse"],
+    ),
+    "commands reordered": (
+        [(NAMES, "steer cancel", "cancel steer")],
+        ["names-reordered Command names reads reads"],
+    ),
+    "a query and a field at once": (
+        [(NAMES, "layers catalog\n", "layers catalog weather\n"), (EVENTS, "to: u64", "to: u32")],
+        [
+            "name-added Query.weather names may_refuse reads",
+            "range-changed Lagged.to shape reads may_refuse",
+        ],
+    ),
+}
+
+
+def in_brief(finding):
+    keys = ("id", "place", "class", "old_reader", "new_reader")
+    return " ".join(finding[key] for key in keys) + " bytes" * finding["bytes_only"]
+
+
+@pytest.mark.parametrize(("edits", "expected"), EDITS.values(), ids=EDITS)
+def test_an_edit_is_found_once_and_classed(checkout, edits, expected):
+    for edit in edits:
+        checkout.edit(*edit)
+    status, printed = checkout.run("diff", "--exit-code", "--format=json", "golden/contract.json")
+    assert [in_brief(finding) for finding in json.loads(printed)] == expected
+    assert status == bool(expected)
+
+    status, printed = checkout.run("check")
+    assert status == bool(expected)
+    assert ("Raise WIRE_V" in printed) == any(" shape " in finding for finding in expected)
+    assert ("Mark a break" in printed) == any(" refinement " in finding for finding in expected)

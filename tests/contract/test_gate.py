@@ -1,0 +1,158 @@
+"""A maintainer's path through `check` and `update`, on a copy of the real library."""
+
+import json
+import shutil
+
+import pytest
+
+import sprawl_wire as sw
+from sprawl_wire.contract.releases import is_break, version_of
+from support import files_in
+
+MAJOR, MINOR, PATCH = version_of(sw.__version__)
+NEXT_PATCH, NEXT_BREAK = f"{MAJOR}.{MINOR}.{PATCH + 1}", f"{MAJOR + 1}.0.0"
+
+WIDER = "frames/rounds.py", "number: u32", "number: u64"
+WIDER_TOO = "frames/tuning.py", "request_max_retries: u32", "request_max_retries: u64"
+
+
+def release_without(checkout, edits):
+    """Make the baseline an earlier wire: this one less `edits`. Then put them back."""
+    originals = {file: (checkout.source / file).read_text("utf-8") for file, _, _ in edits}
+    for edit in edits:
+        checkout.edit(*edit)
+    earlier = json.loads(checkout.run("export", "contract")[1]) | {"release": "0.0.1"}
+    shutil.rmtree(checkout.golden / "released")
+    (checkout.golden / "released").mkdir()
+    (checkout.golden / "released" / "0.0.1.json").write_text(json.dumps(earlier))
+    for file, text in originals.items():
+        checkout.edit(file, (checkout.source / file).read_text("utf-8"), text)
+    return earlier
+
+
+def test_history_adding_max_in_flight_demands_a_rise(checkout):
+    field = "    max_in_flight: u32 | None = None\n"
+    earlier = release_without(checkout, [("frames/tuning.py", field, "")])
+    assert earlier["schema_hash"] == sw.schema_hash()
+    status, printed = checkout.run("check")
+    assert status == 1
+    assert "field-added at EndpointTuning.max_in_flight" in printed
+    assert "sprawl-wire update" in printed
+    checkout.raise_wire_v()
+    assert checkout.run("update")[0] == checkout.run("check")[0] == 0
+
+
+def test_history_adding_model_figures_moves_the_hash_and_demands_no_rise(checkout):
+    earlier = release_without(
+        checkout,
+        [
+            ("frames/names.py", " model_figures", ""),
+            ("frames/names.py", " model_figures", ""),
+            ("frames/queries.py", "= ModelFigures | ", "= "),
+            ("frames/queries.py", "= ModelFiguresAnswer | ", "= "),
+        ],
+    )
+    assert earlier["schema_hash"] != sw.schema_hash()
+    assert "FiguresLine" not in earlier["description"]
+    findings = json.loads(checkout.run("diff", "--format=json", "golden/released/0.0.1.json")[1])
+    assert [(finding["place"], finding["class"]) for finding in findings] == [
+        ("Query.model_figures", "names"),
+        ("Answer.model_figures", "names"),
+    ]
+    assert checkout.run("check")[0] == 0
+
+
+def test_update_refuses_while_the_rule_is_broken_even_with_no_pinned_contract(checkout):
+    checkout.edit(*WIDER)
+    checkout.set_version(NEXT_PATCH)
+    (checkout.golden / "contract.json").unlink()
+    before = files_in(checkout.golden)
+    assert checkout.run("update")[0] == checkout.run("update", "--release")[0] == 1
+    assert files_in(checkout.golden) == before
+    assert checkout.run("check")[0] == 2
+
+
+def test_changes_in_one_release_share_one_rise_and_the_next_needs_its_own(checkout):
+    frames = files_in(checkout.golden / "frames")
+    checkout.edit(*WIDER)
+    checkout.raise_wire_v()
+    assert checkout.run("update")[0] == 0
+    status, printed = checkout.run("check")
+    assert (status, "Raise the package version" in printed) == (1, True)
+
+    checkout.set_version(NEXT_PATCH)
+    checkout.edit(*WIDER_TOO)
+    assert checkout.run("update", "--release")[0] == checkout.run("check")[0] == 0
+    assert files_in(checkout.golden / "frames") == frames
+
+    checkout.edit("frames/events.py", "v: u32", "v: u64")
+    checkout.set_version(NEXT_BREAK)
+    status, printed = checkout.run("check")
+    assert (status, "Raise WIRE_V" in printed) == (1, True)
+
+
+def test_a_refinement_needs_a_break_and_a_golden_but_no_rise(checkout):
+    typed = "TypedQuery: TypeAlias = "
+    declared = f'class CityView(Model, tag="city_view", frozen=True): ...\n{typed}CityView | '
+    checkout.edit("frames/queries.py", typed, declared)
+    checkout.set_version(NEXT_PATCH)
+    assert checkout.run("update")[0] == 0
+    printed = checkout.run("check")[1]
+    assert "Mark a break" in printed
+    assert "No golden shows:\n  Query.city_view\n" in printed
+    checkout.set_version(NEXT_BREAK)
+    frame = b'{"ask":{"ask_id":1,"query":"city_view"}}\n'
+    (checkout.golden / "frames" / "client" / "city-view.json").write_bytes(frame)
+    assert checkout.run("check")[0] == 0
+
+
+def test_a_correction_excuses_one_finding_against_one_release(checkout):
+    def correct(release, *places):
+        rows = [
+            {"release": release, "id": "range-changed", "place": place, "reason": "always u64"}
+            for place in places
+        ]
+        (checkout.golden / "corrections.json").write_text(json.dumps(rows))
+        return checkout.run("update")
+
+    checkout.edit(*WIDER)
+    checkout.set_version(NEXT_PATCH)
+    place = "Turn.number"
+    assert correct("0.0.1", place)[0] == 1
+    assert "Lagged.to is not a shape change" in correct(sw.__version__, place, "Lagged.to")[1]
+    assert correct(sw.__version__, place)[0] == checkout.run("check")[0] == 0
+    checkout.edit(*WIDER_TOO)
+    assert checkout.run("update")[0] == 1
+
+
+def test_a_frame_that_a_release_read_must_still_read(checkout):
+    # A fault in the codec, which the description cannot see, with its goldens deleted.
+    checkout.edit("_codec/reader.py", "else 2**bits - 1", "else 2**bits - 2")
+    for path in checkout.golden.glob("frames/client/*"):
+        path.unlink()
+    status, printed = checkout.run("update")
+    assert status == 1
+    assert "frame-unreadable" in printed
+    assert "/ask/ask_id" in printed
+
+
+def test_neither_version_may_fall(checkout):
+    checkout.edit("handshake.py", f"WIRE_V = {sw.WIRE_V}", f"WIRE_V = {sw.WIRE_V - 1}")
+    checkout.set_version("0.0.1")
+    status, printed = checkout.run("check")
+    assert status == 1
+    assert "WIRE_V fell" in printed
+    assert "is below the release" in printed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("0.1.0", "0.1.9", False),
+        ("0.9.0", "0.10.0", True),
+        ("1.1.0", "1.2.0", False),
+        ("1.9.0", "2.0.0", True),
+    ],
+)
+def test_what_marks_a_break(old, new, breaks):
+    assert is_break(old, new) is breaks

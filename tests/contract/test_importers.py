@@ -1,0 +1,89 @@
+"""What code that imports the library uses: a lock file and the exports."""
+
+import json
+
+import jsonschema
+import pytest
+
+from sprawl_wire import contract
+from support import GOLDEN, ROOT, cli
+
+
+@pytest.fixture
+def lock(capsys, tmp_path):
+    path = tmp_path / "wire.lock.json"
+    path.write_text(cli(capsys, "export", "contract")[1])
+    return path
+
+
+def test_an_unchanged_wire_passes_however_the_lock_was_saved(capsys, lock):
+    reformatted = json.dumps(json.loads(lock.read_text()), sort_keys=True, indent=4)
+    lock.write_bytes(f"\ufeff\n{reformatted}\n\n".replace("\n", "\r\n").encode())
+    contract.assert_unchanged(lock)
+    assert cli(capsys, "diff", "--exit-code", lock) == (0, "no changes\n", "")
+
+
+def test_even_a_lawful_change_fails_and_is_explained(capsys, lock):
+    pinned = json.loads(lock.read_text())
+    lock.write_text(json.dumps(pinned | {"wire_v": 1}))
+    with pytest.raises(
+        AssertionError, match=f"wire-version-changed at WIRE_V: 1 -> {pinned['wire_v']}"
+    ):
+        contract.assert_unchanged(str(lock))
+    assert cli(capsys, "diff", lock)[0] == 0
+    assert cli(capsys, "diff", "--exit-code", lock, GOLDEN / "contract.json")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (None, "No such file"),
+        (lambda data: data[:500], "cut short"),
+        (lambda data: b"", "cut short"),
+        (lambda data: b'{"name":"left-pad"}', "not a sprawl-wire contract"),
+        (lambda data: b"[]", "not a sprawl-wire contract"),
+        (lambda data: data.decode().encode("utf-16"), "not UTF-8"),
+        (lambda data: b'{"format":2}', "upgrade sprawl-wire"),
+        (lambda data: data.replace(b'"bits"', b'"bytes"'), "damaged"),
+        (lambda data: data.replace(b'"u32": {', b'"u33": {'), "'u32' is not described"),
+        (lambda data: data.replace(b'"u32?"', b'"[u32"'), "damaged"),
+    ],
+)
+def test_a_bad_lock_file_exits_2_with_one_line(capsys, lock, damage, said):
+    lock.write_bytes(damage(lock.read_bytes())) if damage else lock.unlink()
+    status, printed, complaint = cli(capsys, "diff", "--exit-code", lock)
+    assert (status, printed, complaint.count("\n")) == (2, "", 1)
+    assert said in complaint
+    with pytest.raises(contract.ContractError):
+        contract.assert_unchanged(lock)
+
+
+def test_every_released_contract_still_opens():
+    releases = sorted((ROOT / "golden" / "released").glob("*.json"))
+    assert releases
+    for path in releases:
+        assert contract.load(path) == json.loads(path.read_bytes())
+
+
+def fits_schema(path):
+    schema = json.loads((GOLDEN / "wire.schema.json").read_bytes())
+    root = {"$ref": f"#/$defs/{path.parent.name.title()}Frame", "$defs": schema["$defs"]}
+    return jsonschema.Draft202012Validator(root).is_valid(json.loads(path.read_bytes()))
+
+
+def test_the_json_schema_passes_every_golden(capsys):
+    exported = cli(capsys, "export", "json-schema")[1]
+    assert exported == (GOLDEN / "wire.schema.json").read_text()
+    jsonschema.Draft202012Validator.check_schema(json.loads(exported))
+    readable = [*GOLDEN.glob("frames/*/*.json"), *GOLDEN.glob("earlier/*/*.json")]
+    assert [path.name for path in readable if not fits_schema(path)] == []
+
+
+def test_the_json_schema_refuses_all_that_it_can_express():
+    assert {path.stem for path in GOLDEN.glob("refused/*/*.json") if fits_schema(path)} == {
+        "integer-as-float",
+        "payload-with-float",
+        "lone-surrogate",
+        "not-a-number",
+        "nested-128-levels",
+    }

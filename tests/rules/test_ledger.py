@@ -1,0 +1,88 @@
+import pytest
+from blake3 import blake3
+from rules_support import attached, selected
+
+import sprawl_wire as sw
+from sprawl_wire import rules
+from support import IDEM, attach, event, refusal, refused, select
+
+PROBE = sw.ProbeEndpoint(name="house", base_url="h.test", dialect="open_ai", idem=IDEM)
+ENDPOINT = rules.settle(PROBE, rules.Book())
+
+
+def probed(found):
+    return event("endpoint_probed", rules.probed_payload(ENDPOINT, found))
+
+
+def test_records_are_numbered_and_chained():
+    first = rules.next_event(None, sw.EventKind.ENDPOINT_LOST, sw.Payload.of({"name": "a"}), t=5)
+    line = (
+        f'{{"v":2,"run":"00000000-0000-0000-0000-000000000000","seq":0,"prev":"{"0" * 64}",'
+        '"t":5,"who":"city","kind":"endpoint_lost","data":{"name":"a"}}'
+    )
+    assert first.model_dump_json() == line
+    second = rules.next_event(first, first.kind, first.data, t=6, who="me")
+    assert (second.seq, second.prev, second.who) == (1, blake3(line.encode()).hexdigest(), "me")
+    assert rules.read_payload(second) == rules.EndpointLost(name="a")
+
+
+def test_a_probes_payload():
+    rows = [
+        rules.ProbedModel(id="b", context_tokens=9, thinking={"on": 1}),
+        rules.ProbedModel(id="a"),
+    ]
+    figures = [
+        "context_tokens",
+        "max_output_tokens",
+        "input_modalities",
+        "input_price",
+        "output_price",
+    ]
+    unknown = dict.fromkeys(figures)
+    assert probed(rows).data.value() == {
+        "name": "house",
+        "base_url": "https://h.test/v1",
+        "models": ["a", "b"],
+        "facts": [
+            unknown | {"id": "a"},
+            unknown | {"id": "b", "context_tokens": 9, "thinking": {"on": 1}},
+        ],
+        "reach": None,
+    }
+    row = rules.read_payload(probed(rows)).facts[1]
+    assert row.asked("ocr") == sw.FiguresAsked(id="b", context_tokens=9, tag="ocr")
+    failure = rules.ProbeFailure(code="E_PROVIDER", subject="HTTP 401")
+    assert probed(failure).data.value()["failed"] == {"code": "E_PROVIDER", "subject": "HTTP 401"}
+
+
+def test_other_kinds_have_no_payload_and_an_unreadable_one_is_an_error():
+    assert rules.read_payload(event()) is None
+    with refused("/data/base_url"):
+        rules.read_payload(event("endpoint_probed", {"name": "house"}))
+
+
+@pytest.mark.parametrize(
+    ("command", "success", "other"),
+    [
+        (PROBE, probed([]), attached()),
+        (attach(), attached(), attached(name="other")),
+        (attach(), attached(), probed([])),
+        (select(), selected(), selected(tag="ocr")),
+        (select(), selected(), selected(model="n")),
+    ],
+)
+def test_a_command_succeeds_with_the_event_of_its_kind_and_name(command, success, other):
+    assert rules.outcome_of(command, success) == rules.read_payload(success) is not None
+    for frame in (other, event(), sw.Lagged(from_=0, to=1), sw.Accepted(idem=IDEM)):
+        assert rules.outcome_of(command, frame) is None
+
+
+def test_a_command_fails_with_its_own_refusal():
+    assert rules.outcome_of(PROBE, refusal(request=IDEM), wire_v=82) == refusal(request=IDEM)
+    assert rules.outcome_of(PROBE, refusal(request=sw.new_idem())) is None
+    assert (
+        rules.outcome_of(PROBE, refusal())
+        == rules.outcome_of(PROBE, refusal(), wire_v=81)
+        == refusal()
+    )
+    assert rules.outcome_of(PROBE, refusal(), wire_v=82) is None

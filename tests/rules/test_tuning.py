@@ -1,0 +1,129 @@
+import pytest
+from hypothesis import given
+from rules_support import header, override, tunings
+
+import sprawl_wire as sw
+from sprawl_wire import rules
+from sprawl_wire.testing import values
+from support import KEY, RANDOM_TEXT, invalid
+
+
+def settled(**fields):
+    return rules.settle_tuning(sw.EndpointTuning(**fields))
+
+
+def test_a_cleared_box_is_the_default_but_zero_retries_stays():
+    zeros = dict.fromkeys(["timeout_ms", "stream_idle_timeout_ms", "max_in_flight"], 0)
+    assert settled(label=" \u3000", request_max_retries=0, **zeros) == sw.EndpointTuning(
+        request_max_retries=0, proxying="except_local"
+    )
+
+
+def test_trimming_is_unicode_white_space_and_no_more():
+    assert settled(label="\x85 a\x1f ").label == "a\x1f"
+
+
+def test_256_in_flight_is_the_most():
+    assert settled(max_in_flight=256).max_in_flight == 256
+    with invalid("/max_in_flight", "1 to 256"):
+        settled(max_in_flight=257)
+
+
+def test_rows_are_trimmed_and_keep_their_order_and_blank_ones_go():
+    tuning = settled(
+        headers=[
+            header(" X-B ", " a\tb "),
+            header(" ", ""),
+            header("Cookie", ""),
+            header("x-api-key", "secret:a/b"),
+        ],
+        overrides=[override(" /b", " 1 "), override("", " "), override("/a", "")],
+    )
+    assert tuning.headers == (
+        header("X-B", "a\tb"),
+        header("Cookie", ""),
+        header("x-api-key", "secret:a/b"),
+    )
+    assert tuning.overrides == (override("/b", " 1 "), override("/a", ""))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "field", "saying"),
+    [
+        ("", "canary", "name", "not a header name"),
+        ("canary: x", "", "name", "not a header name"),
+        (KEY + "canary", "", "name", "looks like a key"),
+        ("x-a", "canary\r\nx-b: 1", "value", "control"),
+        ("x-a", "canary\x7f", "value", "control"),
+        ("x-a", f"canary {KEY}", "value", "secret:realm/name"),
+        ("x-a", f"canary {RANDOM_TEXT}", "value", "secret:realm/name"),
+        ("x-a", "secret:canary", "value", "secret:realm/name"),
+        *[
+            (name, "canary", "value", "secret:realm/name")
+            for name in (
+                "Authorization",
+                "proxy-authorization",
+                "X-API-Key",
+                "api-key",
+                "x-goog-api-key",
+                "COOKIE",
+            )
+        ],
+    ],
+)
+def test_a_header_is_refused_by_its_row_as_typed(name, value, field, saying):
+    with invalid(f"/headers/1/{field}", saying):
+        settled(headers=[header("", ""), header(name, value)])
+
+
+@pytest.mark.parametrize(
+    ("pointer", "value", "field"),
+    [
+        ("t", "canary", "pointer"),
+        ("//", "canary", "pointer"),
+        ("", "canary", "pointer"),
+        ("/t", f"canary {KEY}", "value"),
+    ],
+)
+def test_an_override_is_refused(pointer, value, field):
+    with invalid(f"/overrides/0/{field}"):
+        settled(overrides=[override(pointer, value)])
+
+
+def test_an_override_may_look_random():
+    assert settled(overrides=[override("/seed", RANDOM_TEXT)]).overrides[0].value == RANDOM_TEXT
+
+
+@pytest.mark.parametrize(
+    ("accounts", "path"),
+    [
+        ([], ""),
+        ([{"id": "a"}, {"id": "a"}], "/1/id"),
+        ([{"id": name, "reference": "secret:canary/a"} for name in "ab"], "/1/reference"),
+        ([{"id": "a", "header": "x-key"}], "/0/header"),
+        ([{"id": "a", "reference": "secret:canary/a", "header": "x key"}], "/0/header"),
+        ([{"id": "a", "reference": "secret:canary/a", "header": KEY}], "/0/header"),
+    ],
+)
+def test_accounts_are_refused(accounts, path):
+    with invalid(f"/accounts{path}"):
+        settled(accounts=accounts)
+
+
+@given(tunings)
+def test_settling_twice_changes_nothing_and_the_rest_is_carried(tuning):
+    once = rules.settle_tuning(tuning)
+    assert rules.settle_tuning(once) == once
+    for carried in ("accounts", "account_retries", "generation", "request_max_retries"):
+        assert getattr(once, carried) == getattr(tuning, carried)
+
+
+@given(values(sw.EndpointTuning))
+def test_any_tuning_settles_for_good_or_is_refused(tuning):
+    try:
+        once = rules.settle_tuning(tuning)
+    except sw.WireError as error:
+        code = error.code
+        assert code is sw.ErrorCode.E_CONFIG_INVALID
+    else:
+        assert rules.settle_tuning(once) == once

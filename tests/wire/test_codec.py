@@ -1,0 +1,238 @@
+"""Frames to text and back: round trips, limits and bad input."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sprawl_wire as sw
+from sprawl_wire.frames import names
+from sprawl_wire.testing import client_frames, server_frames, values
+from support import (
+    DECODE,
+    GOLDEN,
+    RUN,
+    all_text_of,
+    answered,
+    attach,
+    event,
+    nested,
+    refusal,
+    refused,
+)
+
+LAGGED = '{"lagged":{"from":1,"to":2}}'
+
+
+@given(client_frames())
+def test_a_client_frame_round_trips(frame):
+    assert sw.decode_client(sw.encode(frame)) == frame
+
+
+@given(server_frames())
+def test_a_server_frame_round_trips(frame):
+    assert sw.decode_server(sw.encode_bytes(frame)) == frame
+
+
+@given(client_frames(floats=False) | server_frames(floats=False))
+def test_the_text_is_compact_json_with_only_the_needed_escapes(frame):
+    text = sw.encode(frame)
+    assert text == json.dumps(json.loads(text), separators=(",", ":"), ensure_ascii=False)
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
+def test_any_buffer_decodes(kind):
+    assert sw.decode_server(kind(LAGGED.encode())) == sw.Lagged(from_=1, to=2)
+
+
+@pytest.mark.parametrize("message", [None, 7, {"lagged": {}}, b"\xff", "\ud800", "\ufeff" + LAGGED])
+def test_what_is_not_json_text_is_refused(message):
+    with refused(""):
+        sw.decode_server(message)
+
+
+@pytest.mark.parametrize("part", [sw.EndpointView(), sw.Said(text=""), sw.EndpointsAnswer(), {}])
+def test_only_whole_frames_encode(part):
+    with pytest.raises(TypeError, match="not a whole frame"):
+        sw.encode(part)
+
+
+def test_every_name_in_the_long_sets_round_trips():
+    body = sw.RawJson.of({})
+    typed = {"probe_endpoint", "attach_endpoint", "select_model", "put_secret"}
+    for tag in set(names.COMMANDS) - typed:
+        text = f'{{"command":{{"{tag}":{{}}}}}}'
+        assert sw.decode_client(text) == sw.OtherCommand(tag=tag, body=body)
+        assert sw.encode(sw.decode_client(text)) == text
+    for tag in set(names.QUERIES) - {"model_figures", "endpoint_view", "rounds"}:
+        query = tag if tag in names.BARE_QUERIES else {tag: {}}
+        frame = sw.decode_client(json.dumps({"ask": {"ask_id": 0, "query": query}}))
+        assert (frame.query.tag, frame.query.model_dump()) == (tag, query)
+    for tag in set(names.ANSWERS) - {"model_figures", "endpoints", "rounds", "unavailable"}:
+        frame = answered(sw.OtherAnswer(tag=tag, body=body))
+        assert f'"answer":{{"{tag}":{{}}}}' in sw.encode(frame)
+        assert sw.decode_server(sw.encode(frame)) == frame
+    for kind in sw.EventKind:
+        assert sw.decode_server(sw.encode(event(kind.name.lower()))).kind is kind
+    for code in sw.ErrorCode:
+        assert sw.decode_server(sw.encode(refusal(code=code.name))).code is code
+
+
+@pytest.mark.parametrize("side", DECODE)
+@given(data=st.binary() | st.text())
+def test_arbitrary_bytes_raise_only_wire_error(side, data):
+    with pytest.raises(sw.WireError):
+        DECODE[side](data)
+
+
+def slots(value):
+    """Each (container, key) in a JSON value."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from slots(value[key])
+
+
+JUNK = ["canary:\n", ["canary"], {"canary": "canary"}, {}, [], None, True, -1, 2.5, 2**64]
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("frames/*/*.json")), ids=lambda path: path.stem)
+def test_damage_anywhere_is_read_or_refused_without_showing_it(path):
+    decode, frame = DECODE[path.parent.name], json.loads(path.read_bytes())
+    errors = []
+    for holder, key in slots(frame):
+        original = holder[key]
+        for junk in JUNK:
+            holder[key] = junk
+            try:
+                read = decode(json.dumps(frame))
+            except sw.WireError as error:
+                errors.append(error)
+            else:
+                assert decode(sw.encode(read)) == read
+        holder[key] = original
+    assert {error.code for error in errors} <= {sw.ErrorCode.E_WIRE_MISMATCH}
+    assert not [error for error in errors if "canary" in all_text_of(error)]
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "cause"),
+    [
+        ('{"lagged":{"from":"1","to":2}}', "/lagged/from", "no quotes"),
+        ('{"lagged":{"from":1}}', "/lagged/to", "missing"),
+        ('{"lagged":{"from":null,"to":2}}', "/lagged/from", "not null"),
+        ('{"lagged":[1,2]}', "/lagged", "expected an object"),
+        ('"delta"', "", "delta needs a body"),
+        ('{"canary":1}', "", "unknown"),
+        (
+            f'{{"delta":{{"run":"{RUN}","increment":{{"said":1}}}}}}',
+            "/delta/increment/said",
+            "quotes",
+        ),
+        ('{"lagged":\n{"from":canary}}', "", "at line 2, column 9"),
+    ],
+)
+def test_an_error_names_its_place_and_cause(text, path, cause):
+    with refused(path, cause):
+        sw.decode_server(text)
+
+
+def test_an_error_is_a_refusal_ready_to_send():
+    with pytest.raises(sw.WireError) as caught:
+        sw.decode_client("{}")
+    error, command = caught.value, attach()
+    assert str(error) == str(error.refusal)
+    assert str(error).startswith("E_WIRE_MISMATCH: cannot read ClientFrame on ")
+    assert sw.decode_server(sw.encode(error.refusal)).request is None
+    assert error.refusal_for(command).request == command.idem
+    for idem, request in ((command.idem, command.idem), ("canary", None)):
+        other = sw.OtherCommand(tag="cancel", body=sw.RawJson.of({"idem": idem}))
+        assert error.refusal_for(other).request == request
+
+
+def test_the_size_limit_counts_bytes_and_comes_before_the_parse():
+    text = '{"log":"城城城"}'
+    size = len(text.encode())
+    frame = sw.decode_server(text, max_bytes=size)
+    assert sw.encode(frame, max_bytes=size) == text
+    for message in (text, text.encode(), "[" * size):
+        with refused("", f"limit of {size - 1} bytes"):
+            sw.decode_server(message, max_bytes=size - 1)
+    with refused("", "limit"):
+        sw.encode(frame, max_bytes=size - 1)
+
+
+def test_the_size_limit_is_16_mib_until_raised():
+    frame = sw.OtherServerFrame(tag="log", body=sw.RawJson.of("x" * (2**24 - 9)))
+    with refused("", "16777216"):
+        sw.encode(frame)
+    text = sw.encode(frame, max_bytes=2**24 + 1)
+    with refused("", "16777216"):
+        sw.decode_server(text)
+    assert sw.decode_server(text, max_bytes=2**24 + 1) == frame
+
+
+def turn_with(call):
+    return sw.Turn(number=1, opened=1, t=1, timing="measured", calls=[call])
+
+
+@pytest.mark.parametrize(
+    ("side", "around", "build"),
+    [
+        ("server", 1, lambda raw: sw.OtherServerFrame(tag="log", body=raw)),
+        ("client", 3, lambda raw: sw.OtherCommand(tag="cancel", body={"a": raw})),
+        ("client", 3, lambda raw: sw.Ask(ask_id=1, query=sw.OtherQuery(tag="history", body=raw))),
+        ("server", 3, lambda raw: event(data={"a": raw})),
+        ("server", 2, lambda raw: refusal(gate=raw)),
+        ("server", 4, lambda raw: answered(refusal(gate=raw))),
+        ("server", 4, lambda raw: answered(sw.OtherAnswer(tag="run", body=raw))),
+        ("server", 8, lambda raw: answered(sw.RoundsAnswer(run=RUN, turns=[turn_with(raw)]))),
+    ],
+)
+def test_127_levels_is_the_limit_on_reading_and_on_building(side, around, build):
+    deepest = build(sw.RawJson.of(nested(127 - around)))
+    text = sw.encode(deepest)
+    assert DECODE[side](text) == deepest
+    with pytest.raises(sw.WireError, match="nested too deep"):
+        DECODE[side](text.replace("[[]]", "[[[]]]"))
+    with pytest.raises(sw.WireError, match="nested too deep"):
+        build(sw.RawJson.of(nested(128 - around)))
+
+
+MEMORY_PROBE = """
+import resource, sprawl_wire as sw
+head = '{"ask":{"ask_id":1,"query":{"model_figures":'
+head += '{"endpoint":"","base_url":"","face":"open_ai","models":['
+text = head + %r * ((2**24 - 200) // %d) + "0]}}}}"
+try:
+    sw.decode_client(text)
+except sw.WireError as error:
+    print(len(str(error)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in KiB only on Linux")
+def test_16_mib_of_bad_rows_is_one_short_error_in_bounded_memory():
+    row = '{"id":1}'
+    script = MEMORY_PROBE % (row + ",", len(row) + 1)
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    length, mebibytes = map(int, printed.split())
+    assert length < 300
+    assert mebibytes < 512
+
+
+def test_importing_the_wire_loads_no_rules_contract_or_command_line():
+    script = "import sys, sprawl_wire; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    layers = {name.split(".")[1] for name in loaded if name.startswith("sprawl_wire.")}
+    assert layers == {"_codec", "_version", "frames", "errors", "framing", "handshake"}
+
+
+@settings(max_examples=50)
+@given(values(sw.RawJson))
+def test_raw_json_is_rewritten_without_white_space(raw):
+    loose = json.dumps({"log": raw.value()}, indent=2)
+    assert sw.decode_server(loose).body == raw

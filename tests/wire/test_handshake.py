@@ -1,0 +1,56 @@
+import pytest
+from golden_values import SCHEMA
+
+import sprawl_wire as sw
+from support import HASH, attach, refusal, refused
+
+
+def test_the_hash_is_the_one_that_sprawling_published():
+    assert sw.schema_hash(82) == SCHEMA
+
+
+@pytest.mark.parametrize("wire_v", range(79, 84))
+def test_both_sides_of_one_version_agree(wire_v):
+    welcome = sw.welcome(sw.hello("t", wire_v), wire_v, token="t", city="lab", resume_from=4)
+    sw.check_handshake(welcome, wire_v)
+    assert (welcome.wire_v, welcome.city, welcome.resume_from) == (wire_v, "lab", 4)
+
+
+@pytest.mark.parametrize("wire_v", [78, 84, -1, "82", 82.0, None])
+def test_a_version_with_other_shapes_is_refused(wire_v):
+    with refused("/wire_v", "79, 80, 81, 82, 83"):
+        sw.hello("canary", wire_v)
+
+
+@pytest.mark.parametrize(
+    ("frame", "path", "cause"),
+    [
+        (sw.hello("canary", 81), "/hello/wire_v", "the client is older"),
+        (sw.hello("canary", 83), "/hello/wire_v", "the city is older"),
+        (sw.Welcome(wire_v=7, schema_=HASH), "/welcome/wire_v", "the city is older"),
+        (sw.Welcome(wire_v=99, schema_=HASH), "/welcome/wire_v", "the client is older"),
+        (sw.Hello(wire_v=82, schema_=HASH, token="canary"), "/hello/schema", "only the names"),
+        (attach(), "", "the first frame is AttachEndpoint"),
+    ],
+)
+def test_a_mismatch_says_why(frame, path, cause):
+    with refused(path, cause):
+        sw.check_handshake(frame)
+
+
+def test_a_refusal_in_place_of_welcome_keeps_its_code_and_words():
+    with refused("", "cannot call on house", "E_BUSY"):
+        sw.check_handshake(refusal())
+
+
+@pytest.mark.parametrize(("sent", "wanted"), [("canary", "b"), (None, "b"), ("", ""), (None, "")])
+def test_a_wrong_missing_or_empty_token_is_refused(sent, wanted):
+    with refused("/hello/token", code="E_AUTH_REQUIRED"):
+        sw.welcome(sw.hello(sent), token=wanted)
+
+
+def test_the_version_is_compared_before_the_token():
+    with refused("/hello/wire_v"):
+        sw.welcome(sw.hello("canary", 81), token="b")
+    with refused("", "the first frame is Welcome"):
+        sw.welcome(sw.Welcome(wire_v=82, schema_=SCHEMA))
