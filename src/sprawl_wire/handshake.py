@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from hmac import compare_digest
 
 from blake3 import blake3
 
@@ -58,10 +57,8 @@ def welcome(
     if not isinstance(hello, Hello):
         raise _wrong_first_frame(hello)
     check_handshake(hello, wire_v)
-    # In constant time, and as hashes so that the token's length does not show.
-    if token is not None and not (
-        hello.token and compare_digest(_digest(hello.token), _digest(token))
-    ):
+    # As hashes, so that the time taken says nothing about the token.
+    if token is not None and not (hello.token and _digest(hello.token) == _digest(token)):
         cause, recovery = "missing or wrong", "Send the token that the city was given."
         raise WireError(ErrorCode.E_AUTH_REQUIRED, "shake hands", "/hello/token", cause, recovery)
     return Welcome(

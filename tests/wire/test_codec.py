@@ -215,13 +215,33 @@ except sw.WireError as error:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in KiB only on Linux")
-def test_16_mib_of_bad_rows_is_one_short_error_in_bounded_memory():
-    row = '{"id":1}'
+@pytest.mark.parametrize("row", ["{}", '{"id":1}', "[[]]"])
+def test_16_mib_of_bad_rows_is_one_short_error_in_bounded_memory(row):
     script = MEMORY_PROBE % (row + ",", len(row) + 1)
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     length, mebibytes = map(int, printed.split())
     assert length < 300
     assert mebibytes < 512
+
+
+@pytest.mark.parametrize("as_message", [str, str.encode, lambda text: memoryview(text.encode())])
+def test_a_large_frame_is_judged_as_a_small_one_is(as_message):
+    # The start of a large frame is screened first, and that cut can fall anywhere in a row.
+    row = '{"number":1,"opened":1,"t":1,"timing":"measured","said":"城","calls":[%s],"notes":[]},'
+    rows = row % "true" * 14_000 + (row % 2**70)[:-1]
+
+    def decode(turns, shift=0):
+        answer = f'{{"rounds":{{"turns":[{" " * shift}{turns}],"run":"{RUN}"}}}}'
+        text = f'{{"answered":{{"outcome":{{"answer":{answer}}},"ask_id":1,"as_of":1}}}}'
+        return sw.decode_server(as_message(text))
+
+    for shift in range(0, len(row), 15):
+        assert len(decode(rows, shift).outcome.turns) == 14_001
+    assert decode(row % 2**70 + rows).outcome.turns[0].calls[0].value() == 2.0**70
+    with refused("/answered/outcome/answer/rounds/turns/0/number", "missing"):
+        decode("{}," + rows)
+    with refused("/answered/outcome/answer/rounds/turns/14001/number", "missing"):
+        decode(rows + ",{}")
 
 
 def test_importing_the_wire_loads_no_rules_contract_or_command_line():

@@ -11,6 +11,7 @@ from .description import describe, type_name
 from .faults import explain, fault
 from .json_schema import inline_schema
 from .reader import Source, Validate, validator
+from .screening import LARGE, early_bad_row
 from .shapes import Newtype, Shape, Struct, Union, leaves
 from .writer import body_getter, wire_form
 
@@ -46,10 +47,14 @@ class Codec:
 
     def decode(self, text: JsonText, max_bytes: int) -> Any:
         try:
+            length = len(text)
             # No item of a str or a memoryview takes over 8 bytes, so short text needs no count.
-            if len(text) * 8 <= max_bytes or _size(text, max_bytes) <= max_bytes:
+            if length * 8 > max_bytes and _size(text, max_bytes) > max_bytes:
+                path, cause = "", too_large(max_bytes)
+            elif length > LARGE and (bad_row := early_bad_row(text, self._read_parsed)):
+                path, cause = explain(self.shape, bad_row)
+            else:
                 return self._read_parsed(orjson.loads(text))
-            path, cause = "", too_large(max_bytes)
         except ValidationError as error:
             path, cause = explain(self.shape, error)
         except orjson.JSONDecodeError as error:
@@ -93,7 +98,8 @@ class Codec:
             if self.classes and type(value) not in self.classes:
                 # This tells a user's union to try its next member.
                 raise PydanticSerializationUnexpectedValue(f"expected {self.name}")
-            return select(self.dump(value, info.exclude_none))
+            data = self.dump(value, info.exclude_none)
+            return data if info.include is None and info.exclude is None else select(data)
 
         writer = core.wrap_serializer_function_ser_schema(
             serialise, schema=core.any_schema(), info_arg=True

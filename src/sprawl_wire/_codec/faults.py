@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pydantic_core import ValidationError
+from pydantic_core import ErrorDetails, ValidationError
 
 from .shapes import (
     Boolean,
@@ -40,9 +40,9 @@ def fault(action: str, path: str, cause: str) -> ValueError:
     return _make_error(action, path, cause)
 
 
-def explain(shape: Shape, error: ValidationError) -> tuple[str, str]:
+def explain(shape: Shape, error: ValidationError | ErrorDetails) -> tuple[str, str]:
     """The JSON pointer and the cause of the first failure."""
-    first = error.errors(include_url=False)[0]
+    first = error.errors(include_url=False)[0] if isinstance(error, ValidationError) else error
     path = "".join(f"/{step}" for step in first["loc"])
     if isinstance(unfit := first.get("ctx", {}).get("error"), Unfit):
         return path, str(unfit)
