@@ -1,0 +1,207 @@
+"""The same wire in other libraries, generated from our shapes so that none can fall behind.
+
+Each peer checks integer bounds, patterns and words. None checks payloads or depth, as we do.
+"""
+
+import re
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, Literal, NewType
+
+import attrs
+import cattrs.gen
+import cattrs.preconf.orjson
+import msgspec
+import orjson
+import pydantic
+
+from sprawl_wire._codec import shapes
+
+
+class _Peer:
+    def __init__(self):
+        self._types = {}
+
+    def type_of(self, shape):
+        if id(shape) not in self._types:
+            self._types[id(shape)] = self._declare(shape)
+        return self._types[id(shape)]
+
+    def _declare(self, shape):
+        match shape:
+            case shapes.Boolean():
+                return bool
+            case shapes.Integer():
+                return self.integer(shape.least, 2**shape.bits - 1)
+            case shapes.Text(pattern=pattern):
+                return self.pattern(f"^(?:{pattern})$") if pattern else str
+            case shapes.Words(members=members):
+                return type(members[0])
+            case shapes.Json():
+                return Any
+            case shapes.Nullable(item):
+                return self.type_of(item) | None
+            case shapes.ListOf(item):
+                return list[self.type_of(item)]
+            case shapes.Newtype(field=field):
+                return self.type_of(field.shape)
+            case shapes.Struct():
+                return self.struct(shape)
+            case shapes.Union():
+                return self.union(shape)
+
+
+def _default(field):
+    return [] if field.wire_default == () else field.wire_default
+
+
+class Pydantic(_Peer):
+    """As a code generator writes it: a wrapper model a tag, in smart unions of the real size."""
+
+    def integer(self, least, most):
+        return Annotated[int, pydantic.Field(ge=least, le=most)]
+
+    def pattern(self, pattern):
+        return Annotated[str, pydantic.Field(pattern=pattern)]
+
+    def struct(self, shape):
+        def declare(field):
+            if not field.omit:
+                return pydantic.Field(alias=field.key)
+            default = _default(field)
+            return pydantic.Field(default, exclude_if=lambda value: value == default)
+
+        fields = {field.name: (self.type_of(field.shape), declare(field)) for field in shape.fields}
+        return pydantic.create_model(shape.name, **fields)
+
+    def union(self, shape):
+        def wrapper(arm):
+            if arm.body is None:
+                return Literal[arm.tag]
+            body = (self.type_of(arm.body), pydantic.Field(alias=arm.tag))
+            return pydantic.create_model(arm.tag, __config__={"extra": "forbid"}, body=body)
+
+        return reduce(or_, map(wrapper, shape.arms))
+
+    def codec(self, shape):
+        root = pydantic.RootModel[self.type_of(shape)]
+        return root.model_validate_json, lambda value: value.model_dump_json(by_alias=True)
+
+    def fed_by_orjson(self, shape):
+        validate = pydantic.RootModel[self.type_of(shape)].model_validate
+        return lambda text: validate(orjson.loads(text))
+
+
+class Cattrs(_Peer):
+    """Frozen attrs classes over orjson, with tag dispatch and cattrs' quickest settings."""
+
+    def __init__(self):
+        super().__init__()
+        self.converter = cattrs.preconf.orjson.make_converter(detailed_validation=False)
+
+    def _checked(self, base, check):
+        checked = NewType("Checked", base)
+        self.converter.register_structure_hook(checked, check)
+        return checked
+
+    def integer(self, least, most):
+        def check(value, _):
+            if type(value) is not int or not least <= value <= most:
+                raise ValueError
+            return value
+
+        return self._checked(int, check)
+
+    def pattern(self, pattern):
+        matches = re.compile(pattern).fullmatch
+
+        def check(value, _):
+            if not matches(value):
+                raise ValueError
+            return value
+
+        return self._checked(str, check)
+
+    def struct(self, shape):
+        fields, options = {}, {}
+        for field in shape.fields:
+            default = _default(field) if field.omit else attrs.NOTHING
+            fields[field.name] = attrs.field(
+                type=self.type_of(field.shape), default=default, kw_only=True
+            )
+            options[field.name] = cattrs.gen.override(rename=field.key)
+        cls = attrs.make_class(shape.name, fields, slots=True, frozen=True)
+        read = cattrs.gen.make_dict_structure_fn(cls, self.converter, **options)
+        write = cattrs.gen.make_dict_unstructure_fn(cls, self.converter, **options)
+        omitted = [(field.key, _default(field)) for field in shape.fields if field.omit]
+
+        # cattrs' own `omit_if_default` moves those keys to the end, which changes the bytes.
+        def write_omitting(value):
+            body = write(value)
+            for key, default in omitted:
+                if body[key] == default:
+                    del body[key]
+            return body
+
+        self.converter.register_structure_hook(cls, read)
+        self.converter.register_unstructure_hook(cls, write_omitting if omitted else write)
+        return cls
+
+    def union(self, shape):
+        cls = attrs.make_class(shape.name, ["tag", "body"], slots=True, frozen=True)
+        bare = {arm.tag: cls(arm.tag, None) for arm in shape.arms if arm.body is None}
+        bodies = {arm.tag: self.type_of(arm.body) for arm in shape.arms if arm.body is not None}
+        readers = {tag: self.converter.get_structure_hook(body) for tag, body in bodies.items()}
+        writers = {tag: self.converter.get_unstructure_hook(body) for tag, body in bodies.items()}
+
+        def read(value, _):
+            if type(value) is str:
+                return bare[value]
+            ((tag, body),) = value.items()
+            return cls(tag, readers[tag](body, bodies[tag]))
+
+        def write(arm):
+            return arm.tag if arm.tag in bare else {arm.tag: writers[arm.tag](arm.body)}
+
+        self.converter.register_structure_hook(cls, read)
+        self.converter.register_unstructure_hook(cls, write)
+        return cls
+
+    def codec(self, shape):
+        cls = self.type_of(shape)
+        read = self.converter.get_structure_hook(cls)
+        write = self.converter.get_unstructure_hook(cls)
+        return (
+            lambda text: read(orjson.loads(text), cls),
+            lambda value: orjson.dumps(write(value)).decode(),
+        )
+
+
+class Msgspec(_Peer):
+    """msgspec has no outside tagging, so a union is a struct with one field set."""
+
+    def integer(self, least, most):
+        return Annotated[int, msgspec.Meta(ge=least, le=min(most, 2**63 - 1))]
+
+    def pattern(self, pattern):
+        return Annotated[str, msgspec.Meta(pattern=pattern)]
+
+    def struct(self, shape):
+        fields = [
+            (field.name, self.type_of(field.shape), *[msgspec.UNSET] * field.omit)
+            for field in shape.fields
+        ]
+        keys = {field.name: field.key for field in shape.fields}
+        return msgspec.defstruct(shape.name, fields, rename=keys, kw_only=True, frozen=True)
+
+    def union(self, shape):
+        arms = [
+            (a.tag, self.type_of(a.body), msgspec.UNSET) for a in shape.arms if a.body is not None
+        ]
+        tagged = msgspec.defstruct(shape.name, arms, forbid_unknown_fields=True, frozen=True)
+        bare = tuple(arm.tag for arm in shape.arms if arm.body is None)
+        return tagged | Literal[bare] if bare else tagged
+
+    def codec(self, shape):
+        write = msgspec.json.Encoder().encode
+        return msgspec.json.Decoder(self.type_of(shape)).decode, lambda value: write(value).decode()
