@@ -6,13 +6,13 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-import stand_in_provider
-from rules_support import header, override
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 import sprawl_wire as sw
+import stand_in_provider
 from examples.client import ask, carry_out
+from rules_support import header, override
 from sprawl_wire import rules
 from support import HASH, ROOT, attach, select
 

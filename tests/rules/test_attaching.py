@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rules_support import STORED, attached, book_of, header, override, selected, tuned
 
 import sprawl_wire as sw
+from rules_support import STORED, attached, book_of, header, override, selected, tuned
 from sprawl_wire import rules
 from support import attach, invalid
 

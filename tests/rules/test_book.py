@@ -3,9 +3,9 @@ import json
 import tracemalloc
 
 import pytest
-from rules_support import ACCOUNTS, attached, book_of, header, selected
 
 import sprawl_wire as sw
+from rules_support import ACCOUNTS, attached, book_of, header, selected
 from sprawl_wire import rules
 from support import ROOT, event, refused
 

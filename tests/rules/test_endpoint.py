@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rules_support import ACCOUNTS, attached, book_of, faces, header, override, tuned, tunings, urls
 
 import sprawl_wire as sw
+from rules_support import ACCOUNTS, attached, book_of, faces, header, override, tuned, tunings, urls
 from sprawl_wire import rules
 from support import KEY, attach, invalid
 

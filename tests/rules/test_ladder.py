@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rules_support import PRICES, attached, book_of, faces, figures, model_ids, selected, tags, urls
 
 import sprawl_wire as sw
+from rules_support import PRICES, attached, book_of, faces, figures, model_ids, selected, tags, urls
 from sprawl_wire import rules
 from support import attach, event, invalid, select
 

@@ -1,8 +1,8 @@
 import pytest
 from blake3 import blake3
-from rules_support import attached, selected
 
 import sprawl_wire as sw
+from rules_support import attached, selected
 from sprawl_wire import rules
 from support import IDEM, attach, event, refusal, refused, select
 

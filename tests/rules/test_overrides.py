@@ -4,9 +4,9 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rules_support import override
 
 import sprawl_wire as sw
+from rules_support import override
 from sprawl_wire import rules
 from sprawl_wire.testing import values
 from support import exactly, invalid, nested

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
-from rules_support import header, override, tunings
 
 import sprawl_wire as sw
+from rules_support import header, override, tunings
 from sprawl_wire import rules
 from sprawl_wire.testing import values
 from support import KEY, RANDOM_TEXT, invalid

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rules_support import faces, urls
 
 import sprawl_wire as sw
+from rules_support import faces, urls
 from sprawl_wire import rules
 from support import KEY, RANDOM_TEXT, attach, invalid
 

@@ -1,7 +1,7 @@
 import pytest
-from golden_values import CLIENT, EARLIER, SERVER
 
 import sprawl_wire as sw
+from golden_values import CLIENT, EARLIER, SERVER
 from support import DECODE, GOLDEN, refused
 
 

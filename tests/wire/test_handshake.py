@@ -1,7 +1,7 @@
 import pytest
-from golden_values import SCHEMA
 
 import sprawl_wire as sw
+from golden_values import SCHEMA
 from support import HASH, attach, refusal, refused
 
 
