@@ -6,6 +6,7 @@ Usage: SPRAWL_TOKEN=... python examples/client.py WS_URL NAME BASE_URL [SECRET_R
 import os
 import sys
 
+from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 import sprawl_wire as sw
@@ -85,5 +86,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     try:
         main(os.environ["SPRAWL_TOKEN"], *sys.argv[1:])
-    except (sw.WireError, OSError) as error:
+    except (sw.WireError, OSError, WebSocketException) as error:
         sys.exit(str(error))

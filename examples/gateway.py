@@ -34,21 +34,25 @@ def client_for(endpoint: rules.Endpoint) -> httpx.AsyncClient:
     return httpx.AsyncClient(headers=headers, trust_env=endpoint.uses_proxy, timeout=None)
 
 
+def listed(row: Any) -> rules.ProbedModel:
+    try:
+        return rules.ProbedModel(id=row["id"], context_tokens=row.get("context_length"))
+    except sw.WireError:  # An odd figure is an unknown one.
+        return rules.ProbedModel(id=row["id"])
+
+
 async def probe(endpoint: rules.Endpoint) -> list[rules.ProbedModel] | rules.ProbeFailure:
     async with client_for(endpoint) as http:
         try:
             # httpx's own timeouts bound each read, and this deadline is for the whole request.
             async with asyncio.timeout(endpoint.timeout_ms / 1000):
                 response = (await http.get(endpoint.models_url)).raise_for_status()
-            return [
-                rules.ProbedModel(id=row["id"], context_tokens=row.get("context_length") or None)
-                for row in response.json()["data"]
-            ]
+            return [listed(row) for row in response.json()["data"]]
         except httpx.HTTPStatusError as error:
             subject = f"HTTP {error.response.status_code}"
         except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
             subject = type(error).__name__  # Its text can hold the URL or a header.
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, RecursionError):
             subject = "the answer is not a list of models"
     return rules.ProbeFailure(code=sw.ErrorCode.E_PROVIDER, subject=subject)
 

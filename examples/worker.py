@@ -9,10 +9,10 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
+from weakref import WeakSet
 
 from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
@@ -31,35 +31,37 @@ class Worker:
             ledger.seek(-1, os.SEEK_END)
             if ledger.read() != b"\n":  # An editor may have dropped it.
                 ledger.write(b"\n")
-        self.clients: set[ServerConnection] = set()
+        self.greeted: WeakSet[ServerConnection] = WeakSet()
         self.outcomes: dict[str, sw.EventRecord | sw.Refusal] = {}  # By idem, until a restart.
         self.one_command_at_a_time = asyncio.Lock()
 
     async def serve(self, client: ServerConnection) -> None:
+        """As a city does, this ignores binary messages, and goes on after a bad frame."""
         with suppress(ConnectionClosed):
-            async for frame in frames_from(client):
-                if client not in self.clients:
-                    if not await self.greet(client, frame):
-                        return
-                elif isinstance(frame, sw.Ask):
-                    await client.send(sw.encode(self.answer(frame)))
-                elif isinstance(frame, sw.TypedCommand):
-                    await self.obey(client, frame)
-                else:
-                    code = sw.ErrorCode.E_INVALID_ARGS
-                    error = sw.WireError(code, "serve", "", "this worker only sets up endpoints")
-                    await client.send(sw.encode(error.refusal_for(frame)))
-        self.clients.discard(client)
+            async for message in client:
+                if isinstance(message, bytes):
+                    continue
+                try:
+                    reply = sw.encode(await self.reply_to(client, sw.decode_client(message)))
+                except sw.WireError as error:
+                    reply = sw.encode(error.refusal)
+                await client.send(reply)
+                if client not in self.greeted:
+                    return
 
-    async def greet(self, client: ServerConnection, first: sw.ClientFrame) -> bool:
-        try:
-            welcome = sw.welcome(first, token=self.token)
-        except sw.WireError as error:
-            await client.send(sw.encode(error.refusal))
-            return False
-        await client.send(sw.encode(welcome))
-        self.clients.add(client)
-        return True
+    async def reply_to(self, client: ServerConnection, frame: sw.ClientFrame) -> sw.ServerFrame:
+        if client not in self.greeted:
+            welcome = sw.welcome(frame, token=self.token)
+            self.greeted.add(client)
+            return welcome
+        if isinstance(frame, sw.Ask):
+            return self.answer(frame)
+        if isinstance(frame, sw.TypedCommand):
+            return await self.obey(client, frame)
+        error = sw.WireError(
+            sw.ErrorCode.E_INVALID_ARGS, "serve", "", "this only sets up endpoints"
+        )
+        return error.refusal_for(frame)
 
     def answer(self, ask: sw.Ask) -> sw.Answered:
         outcome: sw.Answer
@@ -75,21 +77,19 @@ class Worker:
         head = self.book.head
         return sw.Answered(ask_id=ask.ask_id, as_of=head.seq if head else 0, outcome=outcome)
 
-    async def obey(self, client: ServerConnection, command: sw.TypedCommand) -> None:
+    async def obey(self, client: ServerConnection, command: sw.TypedCommand) -> sw.ServerFrame:
         async with self.one_command_at_a_time:
             if command.idem not in self.outcomes:
                 try:
                     event = self.outcomes[command.idem] = self.record(*await self.decide(command))
-                    broadcast(self.clients - {client}, sw.encode(event))
+                    broadcast(set(self.greeted) - {client}, sw.encode(event))
                 except sw.WireError as error:
                     self.outcomes[command.idem] = error.refusal_for(command)
-        await client.send(sw.encode(self.outcomes[command.idem]))
+        return self.outcomes[command.idem]
 
     async def decide(self, command: sw.TypedCommand) -> tuple[sw.EventKind, sw.Payload]:
         if isinstance(command, sw.SelectModel):
-            found = await probe(self.book.endpoint(command.endpoint))
-            rows = found if isinstance(found, list) else []
-            listed = next((row.asked() for row in rows if row.id == command.model), None)
+            listed = await self.listed_row(command.endpoint, command.model)
             return sw.EventKind.MODEL_SELECTED, rules.selected_payload(command, self.book, listed)
         endpoint = rules.settle(command, self.book)
         found = await probe(endpoint)
@@ -97,6 +97,16 @@ class Worker:
             return sw.EventKind.ENDPOINT_PROBED, rules.probed_payload(endpoint, found)
         served = [row.id for row in found] if isinstance(found, list) else None
         return sw.EventKind.ENDPOINT_ATTACHED, rules.attached_payload(command, served, self.book)
+
+    async def listed_row(self, name: str, model: str) -> sw.FiguresAsked | None:
+        if (stored := self.book.attached(name)) is None:
+            return None
+        found = await probe(self.book.endpoint(name))
+        if isinstance(found, list):
+            return next((row.asked() for row in found if row.id == model), None)
+        if stored.probed:  # It has a list, so going on would drop that list's figures.
+            raise sw.WireError(found.code, "read the list of models", "/endpoint", found.subject)
+        return None
 
     def record(self, kind: sw.EventKind, payload: sw.Payload) -> sw.EventRecord:
         event = rules.next_event(self.book.head, kind, payload, t=time.time_ns() // 1_000_000)
@@ -106,16 +116,6 @@ class Worker:
         os.fsync(self.ledger.fileno())
         self.book.apply(event)
         return event
-
-
-async def frames_from(client: ServerConnection) -> AsyncIterator[sw.ClientFrame]:
-    """As a city does, this ignores binary messages, and refuses a bad frame without closing."""
-    async for message in client:
-        if isinstance(message, str):
-            try:
-                yield sw.decode_client(message)
-            except sw.WireError as error:
-                await client.send(sw.encode(error.refusal))
 
 
 async def main(token: str, path: str, port: str = "0") -> None:

@@ -164,6 +164,13 @@ def test_a_refused_command_reaches_neither_the_provider_nor_the_ledger(city, pro
     assert (provider.probes, ledger.read_bytes()) == (0, b"")
 
 
+def test_a_selection_is_refused_while_the_providers_figures_cannot_be_read(city, provider):
+    carry_out(city, house(provider))
+    provider.team = "another"
+    with pytest.raises(SystemExit, match="HTTP 401"):
+        carry_out(city, select(model="listed"))
+
+
 def test_a_repeated_idem_is_answered_and_not_carried_out_again(url, city, provider, ledger):
     command = house(provider)
     with greeted(url) as onlooker:

@@ -142,6 +142,11 @@ def test_an_unreadable_line_is_named_by_number(line):
         rules.Book.replay([LINES[0], line])
 
 
+def test_a_text_file_that_is_not_utf8_shows_none_of_its_bytes():
+    with refused("", "line 1 on this input: this line or a later one is not UTF-8"):
+        rules.Book.replay(io.TextIOWrapper(io.BytesIO(b'{"canary\xe5'), "utf-8"))
+
+
 def test_another_kinds_line_need_only_have_a_kind_until_it_is_the_head():
     future = '{"kind":"rained","data":0.5}'
     assert rules.Book.replay([future, *LINES]).head == event(seq=2)

@@ -73,6 +73,8 @@ def test_a_redeemed_secret_must_be_one_line_of_text(secret):
     assert "canary" not in repr(endpoint)
     with invalid("/secret"):
         endpoint.headers(lambda _: secret)
+    with invalid("/tuning/accounts/0/reference"):
+        settled(tuned(accounts=ACCOUNTS)).headers(lambda _: secret)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,13 @@ def test_a_persons_or_an_unsourced_figure_is_registered_for_its_role_alone(sourc
     assert [brief(line)[0] for line in others] == [None, None, (9, "upstream")]
 
 
+def test_an_empty_prefix_matches_every_model():
+    presets = rules.Presets.of(
+        {"hosts": [{"host": "a", "models": [{"id_prefix": "", "window": 5}]}]}
+    )
+    assert answer([{"id": "m"}], presets=presets).models[0].window.tokens == 5
+
+
 def test_a_refused_url_makes_the_whole_answer_unavailable():
     unavailable = answer([], url="ftp://canary")
     assert unavailable.query == "ModelFigures"

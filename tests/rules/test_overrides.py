@@ -1,8 +1,9 @@
 import copy
 import json
+from functools import reduce
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
@@ -78,3 +79,20 @@ def test_the_value_arrives_and_the_callers_body_is_left_alone(keys, raw):
         found = found[key]
     assert sw.RawJson.of(found) == raw
     assert (body, result["kept"]) == (before, 2)
+
+
+pointers = st.lists(st.sampled_from("abc"), min_size=1, max_size=3).map("/".join)
+
+
+@given(st.lists(st.builds(override, pointers, st.sampled_from(["{}", '{"a":{}}'])), max_size=8))
+@example([override("/a/b", "1"), override("/a", "2"), override("/c/d", "3")])
+def test_rows_apply_as_if_one_at_a_time(rows):
+    body = {"a": {"b": {}}}
+    expected = copy.deepcopy(body)
+    for row in rows:
+        *way, last = row.pointer.strip("/").split("/")
+        reduce(lambda holder, key: holder.setdefault(key, {}), way, expected)[last] = json.loads(
+            row.value
+        )
+    assert rules.apply_overrides(body, rows) == expected
+    assert body == {"a": {"b": {}}}

@@ -1,25 +1,30 @@
 """What a ledger says now: its endpoints by name, and one chosen model for each role."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from io import BytesIO, StringIO
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import orjson
 
-from .._codec import codec_of
+from .._codec import assembler, codec_of
 from .._codec.codec import not_json
 from ..errors import WireError
 from ..frames.endpoints import ChosenSummary, EndpointsAnswer
 from ..frames.events import EventRecord
 from ..frames.names import EventKind
 from ..frames.scalars import ModelTag
+from ..frames.tuning import EndpointTuning
 from .endpoint import Credential, Endpoint, serving_credential
 from .payloads import EndpointAttached, EndpointLost, ModelSelected, read_data
 from .refusals import invalid, unreadable
+from .text import trim
 from .urls import slice_url
 from .view import KeyStates, ModelFacts, summarise
 
-_RECORD = codec_of(EventRecord)
+T = TypeVar("T")
+
+_read_record: Callable[[Any], EventRecord] = codec_of(EventRecord).read_parsed
 _KINDS_KEPT = frozenset(
     map(str, [EventKind.ENDPOINT_ATTACHED, EventKind.MODEL_SELECTED, EventKind.ENDPOINT_LOST])
 )
@@ -37,25 +42,29 @@ class Book:
     @classmethod
     def replay(cls, lines: Iterable[str | bytes] | str | bytes) -> Self:
         """Stream a ledger, such as a file opened with "rb". An error names its line."""
-        if isinstance(lines, str | bytes):
+        if isinstance(lines, str | bytes | bytearray):
             lines = StringIO(lines) if isinstance(lines, str) else BytesIO(lines)
-        book, loads = cls(), orjson.loads
-        last_number, last = 0, None
-        for number, line in enumerate(lines, 1):
-            try:
-                record = loads(line)
-                kind = record["kind"]
-            except (orjson.JSONDecodeError, KeyError, TypeError):
-                kind = None
-            if type(kind) is not str:
-                if (record := _second_look(number, line)) is None:
-                    continue
-                kind = record["kind"]
-            if kind in _KINDS_KEPT:
-                record = book._apply_line(number, record)
-            last_number, last = number, record
-        book._head = (last_number, last) if type(last) is dict else last
-        return book
+        book, loads, number = cls(), orjson.loads, 0
+        try:
+            for number, line in enumerate(lines, 1):
+                try:
+                    record = loads(line)
+                    kind = record["kind"]
+                except (orjson.JSONDecodeError, KeyError, TypeError):
+                    kind = None
+                if type(kind) is not str:
+                    if (record := _second_look(number, line)) is None:
+                        continue
+                    kind = record["kind"]
+                if kind in _KINDS_KEPT:
+                    book._head = book._apply_line(number, record)
+                else:
+                    book._head = number, record
+        except UnicodeDecodeError:  # From a file in text mode, which decodes ahead of its lines.
+            pass
+        else:
+            return book
+        raise _bad_line(number + 1, "", "this line or a later one is not UTF-8")
 
     def apply(self, event: EventRecord) -> None:
         if event.kind in _KINDS_KEPT:
@@ -69,7 +78,8 @@ class Book:
         Replay barely reads a line of another kind, so if the last is one, a fault in it shows here.
         """
         if isinstance(self._head, tuple):
-            self._head = self._apply_line(*self._head)
+            number, record = self._head
+            self._head = _on_line(number, _read_record, record)
         return self._head
 
     def attached(self, name: str) -> EndpointAttached | None:
@@ -124,15 +134,9 @@ class Book:
         )
 
     def _apply_line(self, number: int, record: Any) -> EventRecord:
-        try:
-            event: EventRecord = _RECORD.read_parsed(record)
-            if event.kind in _KINDS_KEPT:
-                self._keep(event.kind, record["data"])
-        except WireError as error:
-            path, cause = error.path, error.cause
-        else:
-            return event
-        raise _bad_line(number, path, cause)
+        event = _on_line(number, _read_record, record)
+        _on_line(number, partial(self._keep, event.kind), record["data"])
+        return event
 
     def _keep(self, kind: EventKind, data: dict[str, Any]) -> None:
         match read_data(kind, data):
@@ -151,15 +155,24 @@ class Book:
             return attached
         if self.attached_at(attached.name, attached.base_url) is None:
             return attached
-        tuning = attached.tuning.model_copy(update={"accounts": accounts})
-        return attached.model_copy(update={"tuning": tuning})
+        # Both were checked when read. Checking the accounts again on each line would be quadratic.
+        tuning = assembler(EndpointTuning)(vars(attached.tuning) | {"accounts": accounts})
+        return assembler(EndpointAttached)(vars(attached) | {"tuning": tuning})
+
+
+def _on_line(number: int, read: Callable[[Any], T], value: Any) -> T:
+    try:
+        return read(value)
+    except WireError as error:
+        path, cause = error.path, error.cause
+    raise _bad_line(number, path, cause)
 
 
 def _second_look(number: int, line: str | bytes) -> Any:
     """The record behind a BOM, or None for a blank line. Anything else is an error."""
     try:
         text = line.removeprefix("\ufeff") if isinstance(line, str) else str(line, "utf-8-sig")
-        if not text.strip():
+        if not trim(text):
             return None
         record = orjson.loads(text.rstrip("\r\n"))
         if type(record) is dict and type(record.get("kind")) is str:

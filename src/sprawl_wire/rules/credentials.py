@@ -20,9 +20,10 @@ _KEY_SHAPES = [  # prefix, alphabet, least length with the prefix
     ("AKIA", "A-Z0-9", 16),
     ("AIza", _BASE64_URL, 35),
 ]
-has_key_shape = re.compile(
+_KEY_SHAPE = re.compile(
     "|".join(f"{prefix}[{chars}]{{{least - len(prefix)}}}" for prefix, chars, least in _KEY_SHAPES)
-).search
+)
+has_key_shape, starts_as_a_key = _KEY_SHAPE.search, _KEY_SHAPE.match
 
 _has_marker = re.compile(
     "secret|token|key|password|passwd|credential|auth|session|cookie|private|signature"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..frames.scalars import DialectKind
 from ..frames.tuning import EndpointTuning, Proxying
@@ -20,8 +20,9 @@ _WRITE_HEADERS = "write the headers"
 _has_line_break = re.compile(r"[\0\r\n]").search
 
 
-class Credential(NamedTuple):
-    reference: str
+@dataclass(frozen=True, slots=True)
+class Credential:
+    reference: str = field(repr=False)
     header: str | None
     """The header that carries it bare. None is `authorization: Bearer`."""
 
@@ -60,7 +61,7 @@ class Endpoint:
     base_url: str = field(repr=False)
     face: DialectKind
     tuning: EndpointTuning
-    credential: Credential | None = field(repr=False)
+    credential: Credential | None
 
     @property
     def label(self) -> str:
@@ -115,10 +116,12 @@ class Endpoint:
         replaced = {ascii_lower(header.name) for header in self.tuning.headers}
         headers = []
         if self.credential is not None:
-            reference, bare_in = self.credential
+            reference, bare_in = self.credential.reference, self.credential.header
             name, scheme = (bare_in, "") if bare_in else ("authorization", "Bearer ")
             if ascii_lower(name) not in replaced:
-                headers.append((name, scheme + _redeemed(redeem, reference, "/secret")))
+                headers.append(
+                    (name, scheme + _redeemed(redeem, reference, self._path_of(reference)))
+                )
         if self.face is DialectKind.ANTHROPIC and "anthropic-version" not in replaced:
             headers.append(("anthropic-version", "2023-06-01"))
         for row, header in enumerate(self.tuning.headers):
@@ -131,6 +134,12 @@ class Endpoint:
             cause = "a stored header holds a line break or a NUL"
             raise invalid(_WRITE_HEADERS, "/tuning/headers", cause, "Attach it again without that.")
         return headers
+
+    def _path_of(self, reference: str) -> str:
+        for row, account in enumerate(self.tuning.accounts or ()):
+            if account.reference == reference:
+                return f"/tuning/accounts/{row}/reference"
+        return "/secret"
 
     def body(self, body: Mapping[str, Any]) -> dict[str, Any]:
         """A call's body with the overrides applied. A probe has no body."""

@@ -1,5 +1,7 @@
 """Writing the next record of a ledger, and recognising the one that a command waits for."""
 
+from typing import cast
+
 from blake3 import blake3
 
 from .._codec import Payload
@@ -8,7 +10,7 @@ from ..frames.envelope import ServerFrame
 from ..frames.events import EventRecord
 from ..frames.names import EventKind
 from ..frames.refusal import Refusal
-from .payloads import EndpointAttached, EndpointProbed, ModelSelected, read_payload
+from .payloads import EndpointAttached, EndpointProbed, ModelSelected, read_data
 
 _RECORD_FORMAT = 2
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
@@ -66,15 +68,9 @@ def outcome_of(
         return frame if frame.request == command.idem else None
     if not isinstance(frame, EventRecord) or frame.kind is not _SUCCESS.get(type(command)):
         return None
-    payload = read_payload(frame)
-    if isinstance(command, SelectModel):
-        asked = command.tag, command.endpoint, command.model
-        if isinstance(payload, ModelSelected) and asked == (
-            payload.tag,
-            payload.endpoint,
-            payload.model,
-        ):
-            return payload
-    elif isinstance(payload, EndpointProbed | EndpointAttached) and payload.name == command.name:
-        return payload
-    return None
+    keys = ("tag", "endpoint", "model") if isinstance(command, SelectModel) else ("name",)
+    data = frame.data.value()
+    # One that lacks these keys may be ours, and reading it says what is wrong.
+    if any(key in data and data[key] != getattr(command, key) for key in keys):
+        return None
+    return cast(EndpointProbed | EndpointAttached | ModelSelected, read_data(frame.kind, data))

@@ -34,7 +34,7 @@ def apply_overrides(body: Mapping[str, Any], overrides: Iterable[BodyOverride]) 
     if not isinstance(body, Mapping):
         raise invalid(_APPLY, "", "the body is not an object", "Pass a mapping as the body.")
     result = dict(body)
-    copied: set[int] = set()
+    copies: dict[int, dict[str, Any]] = {}  # Holding them keeps their ids from being reused.
     for row, override in enumerate(overrides):
         path, keys = f"/overrides/{row}/pointer", pieces(override.pointer)
         if not keys:
@@ -45,9 +45,9 @@ def apply_overrides(body: Mapping[str, Any], overrides: Iterable[BodyOverride]) 
             if not isinstance(inner, Mapping):
                 cause = f"the body holds something other than an object at piece {depth}"
                 raise invalid(_APPLY, path, cause, "Point at that piece, and replace it whole.")
-            if id(inner) not in copied:
+            if id(inner) not in copies:
                 holder[key] = dict(inner)
-                copied.add(id(holder[key]))
+                copies[id(holder[key])] = holder[key]
             holder = holder[key]
         holder[keys[-1]] = override_value(override.value)
     return result

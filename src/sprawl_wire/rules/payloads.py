@@ -104,10 +104,11 @@ class ModelSelected(Model, frozen=True):
     cache_write_price: u64 = 0
 
     def payload(self) -> Payload:
-        source = (
-            self.ceiling_from or FigureFrom.REGISTERED if self.max_output_tokens else "provider"
-        )
-        return Payload.of(self.model_dump() | {"ceiling_from": source})
+        data = self.model_dump()
+        if not self.context_tokens:
+            data.pop("window_from", None)
+        source = self.ceiling_from or FigureFrom.REGISTERED
+        return Payload.of(data | {"ceiling_from": source if self.max_output_tokens else "provider"})
 
 
 class EndpointLost(Model, frozen=True):

@@ -51,6 +51,7 @@ class Known(NamedTuple):
 
 
 UNKNOWN = Known()
+_NOTHING = "(?!)"  # An empty pattern would match everything.
 
 
 class PrefixIndex:
@@ -59,7 +60,7 @@ class PrefixIndex:
     def __init__(self, rows: Iterable[PrefixRow]) -> None:
         self._known = {row.id_prefix: _known(row) for row in reversed(list(rows))}
         longest_first = sorted(self._known, key=len, reverse=True)
-        self._match = re.compile("|".join(map(re.escape, longest_first)) or "(?!)").match
+        self._match = re.compile("|".join([*map(re.escape, longest_first), _NOTHING])).match
 
     def find(self, model: str) -> Known:
         found = self._match(model)

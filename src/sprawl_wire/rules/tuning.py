@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ..errors import WireError
 from ..frames.tuning import BodyOverride, EndpointTuning, HeaderPair, ProviderAccount, Proxying
-from .credentials import has_key_shape, reads_as_credential
+from .credentials import has_key_shape, reads_as_credential, starts_as_a_key
 from .refusals import USE_A_REFERENCE, invalid
 from .text import is_http_token, is_secret_ref, pieces, trim
 
@@ -49,7 +50,7 @@ def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
 def check_header_name(path: str, name: str) -> None:
     if not is_http_token(name):
         raise _not_a_token(path)
-    if has_key_shape(name):
+    if starts_as_a_key(name):
         raise invalid("use a header", path, "this name looks like a key", USE_A_REFERENCE)
 
 
@@ -118,6 +119,6 @@ def _overrides(path: str, overrides: tuple[BodyOverride, ...]) -> Iterator[BodyO
         )
 
 
-def _not_a_token(path: str) -> ValueError:
+def _not_a_token(path: str) -> WireError:
     recovery = "Use one or more letters, digits and !#$%&'*+-.^_`|~ with no colon or space."
     return invalid("use a header", path, "this is not a header name", recovery)

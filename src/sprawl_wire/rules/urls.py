@@ -98,10 +98,17 @@ def _cut_suffix(text: str) -> tuple[str, str]:
 
 def _without_call_paths(path: str) -> tuple[str, DialectKind | None]:
     kept, named = pieces(path), None
-    while face := next((f for f, end in _CALL_PIECES.items() if kept[-len(end) :] == end), None):
+    while face := _face_at_end_of(kept):
         del kept[-len(_CALL_PIECES[face]) :]
         named = named or face
     return "/".join(["", *kept]), named
+
+
+def _face_at_end_of(path: list[str]) -> DialectKind | None:
+    for face, ending in _CALL_PIECES.items():
+        if path[-len(ending) :] == ending:
+            return face
+    return None
 
 
 def _check(text: str, parts: UrlParts) -> None:
