@@ -56,7 +56,7 @@ class Worker:
             return welcome
         if isinstance(frame, sw.Ask):
             return self.answer(frame)
-        if isinstance(frame, sw.TypedCommand):
+        if isinstance(frame, sw.ProbeEndpoint | sw.AttachEndpoint | sw.SelectModel):
             return await self.obey(client, frame)
         error = sw.WireError(
             sw.ErrorCode.E_INVALID_ARGS, "serve", "", "this only sets up endpoints"

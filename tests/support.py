@@ -24,6 +24,7 @@ UNIONS = [
     sw.ClientFrame,
     sw.ServerFrame,
     sw.Command,
+    sw.TypedCommand,
     sw.Query,
     sw.Answer,
     sw.Outcome,

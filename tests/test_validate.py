@@ -3,12 +3,13 @@
 import json
 import subprocess
 import sys
+import textwrap
 import tracemalloc
 
 import pytest
 
 import sprawl_wire as sw
-from support import GOLDEN, attach, cli, event
+from support import GOLDEN, answered, attach, cli, event, refusal
 
 GOOD = '{"lagged":{"from":1,"to":2}}'
 BAD = '{"lagged":{"from":"canary","to":2}}'
@@ -77,6 +78,28 @@ def test_a_frame_typed_over_several_lines(validate):
     assert validate('{"ask": {\n  "ask_id": 1\n  "query": "metrics"\n}}') == (1, ["3: (frame)"])
 
 
+def pretty(text, margin=""):
+    return textwrap.indent(json.dumps(json.loads(text), indent=2), margin)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "reports"),
+    [
+        ([GOOD[:5], f" {BAD}", f" {BAD}"], ["1: (frame)", "2: /lagged/from", "3: /lagged/from"]),
+        ([GOOD[:10], "canary", GOOD], ["1: (frame)", "2: (frame)"]),
+        ([pretty(BAD), "// note"], ["1: /lagged/from", "7: (frame)"]),
+        (["Sent:", pretty(GOOD)], ["1: (frame)"]),
+        ([pretty(GOOD)[:-1], pretty(BAD)], ["5: (frame)", "7: /lagged/from"]),
+        ([pretty(GOOD), json.dumps(event().model_dump(), sort_keys=True)], []),
+        ([pretty(GOOD, "    ")] * 2, []),
+        ([f"\ufeff{GOOD}"] * 2, []),
+        ([sw.encode(answered(refusal())).replace('"outcome":', '"outcome":\n')], []),
+    ],
+)
+def test_one_frames_layout_does_not_hide_or_spoil_the_next(validate, pieces, reports):
+    assert validate("\n".join(pieces)) == (bool(reports), reports)
+
+
 def test_a_side_is_enforced(validate):
     assert validate(GOOD, "--side=server") == (0, [])
     assert validate(GOOD, "--side=client") == (1, ["1: (frame)"])
@@ -92,7 +115,7 @@ def test_a_file_that_cannot_be_read_is_named_and_the_others_are_still_read(capsy
     files = [tmp_path / name for name in ("wide", "absent", "bad")]
     status, printed, complaints = cli(capsys, "validate", *files)
     assert status == 2
-    assert "wide: not UTF-8" in complaints
+    assert "wide:1: not UTF-8" in complaints
     assert "absent: No such file" in complaints
     assert "bad:1: /lagged/from: expected an integer" in printed
 

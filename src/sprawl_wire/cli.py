@@ -4,13 +4,15 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from io import TextIOWrapper
 from pathlib import Path
 
 from ._version import __version__
-from .captures import bad_frames
+from .captures import verdicts
 from .contract import ContractError, current, diff, dumps, exports, gate, goldens, load
 from .contract.snapshot import SIDES
+from .documents import NotUtf8
 
 OK, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 
@@ -19,6 +21,8 @@ _EXPORTS = {"contract": dumps, "typescript": exports.typescript, "json-schema": 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be any text.
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
@@ -36,8 +40,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     sub = {}
-    for run in (_check, _hash, _diff, _update, _export, _validate):
-        name = run.__name__.removeprefix("_")
+    for name, run in {
+        "check": _check,
+        "hash": _hash,
+        "diff": _diff,
+        "update": _update,
+        "export": _export,
+        "validate": _validate,
+    }.items():
         sub[name] = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
         sub[name].set_defaults(run=run)
     for name in ("check", "update"):
@@ -110,18 +120,16 @@ def _validate_file(name: str, side: str | None) -> int:
     label = "<stdin>" if name == "-" else name
     frames = bad = 0
     try:
-        binary = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
-    except OSError as error:
-        return _could_not_run(f"{label}: {error.strerror}")
-    with TextIOWrapper(binary, encoding="utf-8-sig") as stream:
-        try:
-            for fault in bad_frames(stream, SIDES[side] if side else None):
+        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream:
+            for line, fault in verdicts(stream, SIDES[side] if side else None):
                 frames += 1
                 if fault is not None:
                     bad += 1
-                    print(f"{label}:{fault.line}: {fault.pointer or '(frame)'}: {fault.cause}")
-        except UnicodeDecodeError:
-            return _could_not_run(f"{label}: not UTF-8; save it as UTF-8")
+                    print(f"{label}:{line}: {fault.pointer or '(frame)'}: {fault.cause}")
+    except NotUtf8 as error:
+        return _could_not_run(f"{label}:{error}: not UTF-8; save it as UTF-8")
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        return _could_not_run(f"{label}: {error.strerror}")
     print(f"{label}: {frames} read, {bad} bad", file=sys.stderr)
     return FINDINGS if bad else OK
 

@@ -62,6 +62,12 @@ def test_damage_is_a_finding(capsys, golden, file, old, new, said):
     assert said in printed
 
 
+def test_a_golden_outside_a_sides_folder_is_a_finding(capsys, golden):
+    shutil.copy(golden / LAGGED, golden / "frames")
+    status, printed, _ = cli(capsys, "check", "--golden", golden)
+    assert (status, "lagged.json: is never replayed" in printed) == (1, True)
+
+
 def test_update_restores_generated_files_and_touches_nothing_else(capsys, golden):
     before = files_in(golden)
     for name in ("contract.json", "wire.ts", "wire.schema.json"):

@@ -149,6 +149,20 @@ EDITS = {
         [(NAMES, "history run_history", "run_history")],
         ["name-removed Query.history names reads may_refuse"],
     ),
+    "query removed with its answer": (
+        [(NAMES, " inbox_view", ""), (NAMES, " inbox ", " ")],
+        [
+            "name-removed Query.inbox_view names reads may_refuse",
+            "arm-removed Answer.inbox names reads may_refuse",
+        ],
+    ),
+    "query removed with another's answer": (
+        [(NAMES, " inbox_view", ""), (NAMES, " cost ", " ")],
+        [
+            "name-removed Query.inbox_view names reads may_refuse",
+            "arm-removed Answer.cost shape reads may_refuse",
+        ],
+    ),
     "commands reordered": (
         [(NAMES, "steer cancel", "cancel steer")],
         ["names-reordered Command names reads reads"],

@@ -136,6 +136,13 @@ def test_a_frame_that_a_release_read_must_still_read(checkout):
     assert "/ask/ask_id" in printed
 
 
+def test_a_typed_arm_must_be_in_its_name_table(checkout):
+    checkout.edit("frames/names.py", " select_model", "")
+    checkout.set_version(NEXT_PATCH)
+    status, printed = checkout.run("update")
+    assert (status, "Command.select_model is typed" in printed) == (1, True)
+
+
 def test_neither_version_may_fall(checkout):
     checkout.edit("handshake.py", f"WIRE_V = {sw.WIRE_V}", f"WIRE_V = {sw.WIRE_V - 1}")
     checkout.set_version("0.0.1")

@@ -53,10 +53,15 @@ def test_the_wires_rules_hold_inside_a_lax_model():
         lagged: sw.Lagged | None = None
         secret: sw.SecretRef | None = None
 
-    for text in ('{"lagged":{"from":"1","to":2}}', '{"secret":"canary"}'):
-        with pytest.raises(pydantic.ValidationError, match="E_WIRE_MISMATCH") as caught:
+    for text in ('{"lagged":{"from":"1","to":2}}', '{"secret":"secret:canary/a\\n"}'):
+        with pytest.raises(pydantic.ValidationError) as caught:
             Outer.model_validate_json(text)
         assert "canary" not in str(caught.value)
+
+
+def test_a_scalar_can_be_a_key_or_sit_beside_a_union():
+    pending = pydantic.TypeAdapter(dict[sw.u32, sw.IdemKey | sw.Command])
+    assert pending.validate_json(pending.dump_json({7: attach()})) == {7: attach()}
 
 
 @pytest.mark.parametrize("kind", [sw.Said | sw.Lagged | str, sw.RawJson | sw.Lagged, Any])

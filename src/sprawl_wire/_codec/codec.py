@@ -95,7 +95,7 @@ class Codec:
         """Has pydantic call us, so that no flag of an outer model changes the wire's rules."""
 
         def serialise(value: Any, select: Validate, info: core.SerializationInfo) -> Any:
-            if self.classes and type(value) not in self.classes:
+            if type(value) not in self.classes:
                 # This tells a user's union to try its next member.
                 raise PydanticSerializationUnexpectedValue(f"expected {self.name}")
             data = self.dump(value, info.exclude_none)

@@ -13,6 +13,7 @@ from pydantic_core import CoreSchema
 from .codec import Codec
 from .layout import Layout
 from .raw import Payload, RawJson
+from .reader import Source, schema_for
 from .shapes import (
     REQUIRED,
     Arm,
@@ -56,11 +57,6 @@ class _Marker:
     def shape(self, annotated: Any) -> Shape:
         raise NotImplementedError
 
-    def __get_pydantic_core_schema__(self, annotated: Any, _: object) -> CoreSchema:
-        codec = codec_of(Annotated[annotated, self])
-        metadata = {"pydantic_js_functions": [lambda *_: codec.json_schema()]}
-        return {**codec.core_schema(), "metadata": metadata}
-
 
 class _Scalar(_Marker):
     def __init__(self, shape: Shape) -> None:
@@ -68,6 +64,10 @@ class _Scalar(_Marker):
 
     def shape(self, annotated: Any) -> Shape:
         return self._shape
+
+    def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
+        # pydantic's own int or str, so that it can be a key or take further constraints.
+        return schema_for(self._shape, Source.PYTHON, level=0)
 
 
 class Tagged(_Marker):
@@ -77,15 +77,21 @@ class Tagged(_Marker):
         self._name = name
 
     def shape(self, annotated: Any) -> Shape:
-        members = [_arms_of(member) for member in members_of(annotated)]
-        wrappers = {under for under, _ in members}
-        shared = wrappers.pop() if len(wrappers) == 1 else None
+        members = {member: _arms_of(member) for member in members_of(annotated)}
+        wrappers = {under for under, _ in members.values()}
+        # A wrapper that every member has is outside this union. Any other is one of its arms.
+        outside = wrappers.pop() if len(wrappers) == 1 else None
         arms: list[Arm] = []
-        for member, (under, own) in zip(members_of(annotated), members, strict=True):
-            arms += own if under in (None, shared) else [Arm(under, shape_of(member))]
+        for member, (under, own) in members.items():
+            arms += own if under is None or under == outside else [Arm(under, shape_of(member))]
         if len({arm.tag for arm in arms}) != len(arms):
             raise TypeError(f"{self._name} has a tag twice")
-        return Union(self._name, tuple(arms), shared)
+        return Union(self._name, tuple(arms), outside)
+
+    def __get_pydantic_core_schema__(self, annotated: Any, _: object) -> CoreSchema:
+        codec = codec_of(Annotated[annotated, self])
+        metadata = {"pydantic_js_functions": [lambda *_: codec.json_schema()]}
+        return {**codec.core_schema(), "metadata": metadata}
 
 
 def integer(name: str, bits: int, least: int = 0) -> object:
@@ -126,7 +132,7 @@ def shape_of(annotation: Any) -> Shape:
     elif isinstance(annotation, type):
         if annotation in _BUILT_IN:
             return _BUILT_IN[annotation]
-        if issubclass(annotation, StrEnum):
+        if issubclass(annotation, StrEnum) and all(w.name == w.upper() for w in annotation):
             return Words(annotation.__name__, tuple(annotation))
         # An arm is always written with its tag, so it has a shape only inside a `Tagged` union.
         if (layout := _layout(annotation)) and not layout.arms:

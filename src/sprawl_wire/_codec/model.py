@@ -155,6 +155,10 @@ class Model(BaseModel, frozen=True):
         copy = model_copy
 
         @classmethod
+        def parse_raw(cls, b: JsonText, **_: Any) -> Self:
+            return cls.model_validate_json(b)
+
+        @classmethod
         def model_validate_strings(cls, obj: Any, **_: Any) -> Self:
             return cls.model_validate(obj)
 

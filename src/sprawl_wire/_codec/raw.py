@@ -16,7 +16,7 @@ MAX_DEPTH = 127
 _TOO_DEEP = f"nested too deep: a frame may have {MAX_DEPTH} levels"
 _NOT_JSON = (
     "expected JSON: None, booleans, finite floats, 64-bit integers, text without lone surrogates, "
-    f"and lists and text-keyed mappings of those, at most {MAX_DEPTH} levels deep"
+    f"and lists and mappings of those with plain str keys, at most {MAX_DEPTH} levels deep"
 )
 _JSON_TYPES_ONLY = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME
 

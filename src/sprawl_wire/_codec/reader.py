@@ -84,14 +84,14 @@ def _rows_assembler(cls: type[M]) -> Callable[[tuple[dict[str, Any], ...]], tupl
 
 def validator(shape: Shape, source: Source, level: int) -> Validate:
     """Reads `shape` where `level` objects and arrays enclose it."""
-    return SchemaValidator(_schema(shape, source, level)).validate_python
+    return SchemaValidator(schema_for(shape, source, level)).validate_python
 
 
 def keyword_validator(struct: Struct, level: int) -> Validate:
     """Turns a constructor's keywords into the fields of its model."""
     fields = {
         field.key: core.typed_dict_field(
-            _with_default(_schema(field.shape, Source.KEYWORD, level), field.keyword_default),
+            _with_default(schema_for(field.shape, Source.KEYWORD, level), field.keyword_default),
             validation_alias=field.name,
         )
         for field in struct.fields
@@ -100,7 +100,7 @@ def keyword_validator(struct: Struct, level: int) -> Validate:
     return SchemaValidator(schema).validate_python
 
 
-def _schema(shape: Shape, source: Source, level: int) -> CoreSchema:
+def schema_for(shape: Shape, source: Source, level: int) -> CoreSchema:
     parsed = source is Source.PARSER
     match shape:
         case Boolean():
@@ -112,7 +112,10 @@ def _schema(shape: Shape, source: Source, level: int) -> CoreSchema:
             # Any constraint makes pydantic read the text, which a lone surrogate fails.
             return core.str_schema(strict=True, min_length=None if parsed else 0)
         case Text(pattern=pattern):
-            return core.str_schema(strict=True, pattern=f"^(?:{pattern})$")
+            # Rust's `$`, unlike Python's, does not match before a final newline.
+            return core.str_schema(
+                strict=True, pattern=f"^(?:{pattern})$", regex_engine="rust-regex"
+            )
         case Words(members=members):
             return core.literal_schema(list(members))
         case Json(cls=cls, object_only=object_only):
@@ -120,18 +123,18 @@ def _schema(shape: Shape, source: Source, level: int) -> CoreSchema:
             schema = _plain(partial(read, cls, raw.MAX_DEPTH - level))
             return _after(_require_object, schema) if object_only else schema
         case Nullable(Json() as item) if not parsed:
-            return core.nullable_schema(_after(_null_as_none, _schema(item, source, level)))
+            return core.nullable_schema(_after(_null_as_none, schema_for(item, source, level)))
         case Nullable(item):
-            return core.nullable_schema(_schema(item, source, level))
+            return core.nullable_schema(schema_for(item, source, level))
         case ListOf(Struct() as row) if parsed:
             return _after(_rows_assembler(row.cls), _tuple_of(_fields(row, source, level + 1)))
         case ListOf(item):
-            return _tuple_of(_schema(item, source, level + 1))
+            return _tuple_of(schema_for(item, source, level + 1))
         case Struct(cls=cls):
             return _or_model(shape, source, _after(assembler(cls), _fields(shape, source, level)))
         case Newtype(cls, field):
             assemble, key = assembler(cls), field.key
-            value = _schema(field.shape, source, level)
+            value = schema_for(field.shape, source, level)
             return _or_model(shape, source, _after(lambda item: assemble({key: item}), value))
         case Union():
             return _or_model(shape, source, _union(shape, source, level))
@@ -156,7 +159,7 @@ def _tuple_of(item: CoreSchema) -> CoreSchema:
 def _fields(struct: Struct, source: Source, level: int) -> CoreSchema:
     fields = {
         field.key: core.typed_dict_field(
-            _with_default(_schema(field.shape, source, level + 1), field.wire_default)
+            _with_default(schema_for(field.shape, source, level + 1), field.wire_default)
         )
         for field in struct.fields
     }
@@ -197,7 +200,7 @@ def _arm(arm: Arm, source: Source, level: int) -> CoreSchema:
     if arm.body is None:
         bare = assemble({"tag": tag, "body": None} if arm.passed else {})
         return _plain(lambda _: bare)
-    schema = _before(itemgetter(tag), _schema(arm.body, source, level + 1))
+    schema = _before(itemgetter(tag), schema_for(arm.body, source, level + 1))
     if arm.passed:
         return _after(lambda body: assemble({"tag": tag, "body": body}), schema)
     return schema

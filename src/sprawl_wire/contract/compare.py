@@ -7,14 +7,14 @@ from .edits import Edits, in_sequence
 from .findings import ChangeClass, Effect, Finding
 from .snapshot import SIDES, Contract
 
-_TYPE_OF_TABLE = {"commands": "Command", "queries": "Query", "event_kinds": "EventKind"}
+TYPE_OF_TABLE = {"commands": "Command", "queries": "Query", "event_kinds": "EventKind"}
 
 
 def diff(old: Contract, new: Contract) -> list[Finding]:
     """Every edit from `old` to `new`. It is empty only if the wire is the same."""
     name_edits = {
         type_name: in_sequence(old["names"].get(table, []), new["names"].get(table, []))
-        for table, type_name in _TYPE_OF_TABLE.items()
+        for table, type_name in TYPE_OF_TABLE.items()
     }
     findings = [finding for name, edits in name_edits.items() for finding in _names(name, edits)]
     if old["wire_v"] != new["wire_v"]:

@@ -31,7 +31,7 @@ class TypeComparison:
         self._old = old
         self._new = new
         self._name_edits = name_edits
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: set[tuple[str, str, str]] = set()
 
     def compare(self, place: str, old: str, new: str) -> Iterator[Finding]:
         """The type at `place` was `old` and is `new`."""
@@ -50,17 +50,15 @@ class TypeComparison:
             yield from self._same_kind(place, old, new)
 
     def _same_kind(self, place: str, old: str, new: str) -> Iterator[Finding]:
-        # An edit to the type itself is placed at the type; a swap for another, at the field.
-        edited = old == new or (old not in self._new and new not in self._old)
-        if edited:
-            if (old, new) in self._seen:
-                return
-            place = new
-        elif self._old[old]["kind"] in ("struct", "union") and (old, new) in self._seen:
+        renamed = old not in self._new and new not in self._old
+        # An edit to a type is placed at the type. A swap for another type is placed at the field.
+        swapped = old != new and not renamed
+        place = place if swapped else new
+        if (place, old, new) in self._seen:
             return
-        self._seen.add((old, new))
+        self._seen.add((place, old, new))
         findings = list(self._definitions(place, self._old[old], self._new[new]))
-        if old != new and (edited or not findings):
+        if renamed or (swapped and not findings):
             detail = f"{old} -> {new}"
             yield Finding("type-renamed", place, detail, READS, READS, ChangeClass.REFINEMENT)
         yield from findings
@@ -99,7 +97,9 @@ class TypeComparison:
         came, went = now.keys() - was.keys(), was.keys() - now.keys()
         if name == "Answer":
             queries = self._name_edits["Query"]
-            own = in_set(_answering(came, queries.came), _answering(went, queries.went))
+            # Nothing states which answer is whose. A new query may bring one of any name.
+            new_answers = came if len(came) <= len(queries.came) else _named_for(came, queries.came)
+            own = in_set(new_answers, _named_for(went, queries.went))
             yield from own.findings("arm", name, ChangeClass.NAMES)
             edits = in_set(came - own.came, went - own.went)
         else:
@@ -126,9 +126,9 @@ class TypeComparison:
         return in_set(came, went)
 
 
-def _answering(answer_tags: set[str], queries: set[str]) -> set[str]:
-    """The answer tags that came, or went, with these queries. Each query accounts for one."""
-    return answer_tags if len(answer_tags) <= len(queries) else answer_tags & queries
+def _named_for(answers: set[str], queries: set[str]) -> set[str]:
+    """The answer tags that are named after these queries, as `endpoints` is for `endpoint_view`."""
+    return {tag for tag in answers if any(tag.removesuffix("s") in query for query in queries)}
 
 
 def _is_raw(definition: Definition | None) -> bool:

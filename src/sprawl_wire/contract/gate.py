@@ -1,6 +1,6 @@
 """`check` and `update`: the version rule, the generated files and the goldens together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,11 +16,7 @@ from .releases import find_baseline, release_path, released_in, version_of
 from .snapshot import SIDES, Contract, current, dumps, load
 from .version_rule import package_version_problems, read_corrections, wire_version_problems
 
-GENERATED: dict[str, Callable[[Contract], str]] = {
-    "contract.json": dumps,
-    "wire.ts": typescript,
-    "wire.schema.json": json_schema,
-}
+_EXPORTS = {"wire.ts": typescript, "wire.schema.json": json_schema}
 
 
 def check(folder: Path, against: str | None = None) -> list[str]:
@@ -53,7 +49,8 @@ def update(folder: Path, release: bool = False) -> list[str]:
     if problems:
         return problems
 
-    files = {folder / name: generate(now) for name, generate in GENERATED.items()}
+    files = {folder / name: export(now) for name, export in _EXPORTS.items()}
+    files[folder / "contract.json"] = dumps(now)
     page = folder.resolve().parent / "docs" / "frames.md"
     if page.is_file() and read_bytes(page).startswith(reference.HEADING.encode()):
         files[page] = reference.page(now)
@@ -68,13 +65,11 @@ def update(folder: Path, release: bool = False) -> list[str]:
 
 
 def _stale_files(folder: Path, pinned: Contract, now: Contract) -> Iterator[str]:
-    for name, generate in GENERATED.items():
+    if changes := "".join(f"\n  {finding}" for finding in diff(pinned, now)):
+        yield f"{folder / 'contract.json'} is stale. Run `sprawl-wire update`. It lacks:{changes}"
+    for name, export in _EXPORTS.items():
         path = folder / name
-        if name == "contract.json":
-            changes = "".join(f"\n  {finding}" for finding in diff(pinned, now))
-            if changes:
-                yield f"{path} is stale. Run `sprawl-wire update`. It lacks:{changes}"
-        elif not path.exists() or as_text(read_bytes(path), path) != generate(now):
+        if not path.exists() or as_text(read_bytes(path), path) != export(now):
             yield f"{path} is stale. Run `sprawl-wire update`."
 
 

@@ -44,6 +44,9 @@ def read(folder: Path, group: str) -> list[Golden]:
 
 def replay(folder: Path) -> Iterator[str]:
     """A line for each golden that does not hold."""
+    for path in sorted(folder.glob("frames/**/*.json")):
+        if path.parent.name not in SIDES:
+            yield f"{path}: is never replayed; move it to frames/client or frames/server"
     for golden in read(folder, "frames"):
         yield from _written_as(golden, golden.path)
     for golden in read(folder, "earlier"):

@@ -9,7 +9,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..errors import WireError
-from .compare import diff
+from .compare import TYPE_OF_TABLE, diff
 from .coverage import places_in
 from .files import conform, parse, read_bytes
 from .findings import ChangeClass, Effect, Finding
@@ -38,6 +38,7 @@ def read_corrections(folder: Path) -> list[Correction]:
 def wire_version_problems(
     baseline: Contract, now: Contract, corrections: list[Correction]
 ) -> Iterator[str]:
+    yield from _arms_that_the_hash_lacks(now)
     was = baseline["wire_v"]
     if now["wire_v"] < was:
         yield f"WIRE_V fell from {was} to {now['wire_v']}. Put it back, {_THEN_UPDATE}."
@@ -77,6 +78,13 @@ def package_version_problems(released: Contract, now: Contract, version: str) ->
             f"The contract differs from the one released as {release}:\n{_listed(findings)}\n"
             f"Raise the package version in {_VERSION_FILE}, {_THEN_UPDATE}."
         )
+
+
+def _arms_that_the_hash_lacks(now: Contract) -> Iterator[str]:
+    for table, name in TYPE_OF_TABLE.items():
+        if (union := now["description"][name])["kind"] == "union":
+            for tag in sorted(union["typed"].keys() - now["names"][table]):
+                yield f"{name}.{tag} is typed, and is not in frames/names.py. Make the two agree."
 
 
 def _unreadable_frames(baseline: Contract, findings: list[Finding]) -> list[Finding]:

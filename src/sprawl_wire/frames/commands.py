@@ -61,11 +61,10 @@ class SelectModel(Model, tag="select_model", under="command", frozen=True):
     idem: IdemKey
 
 
-TypedCommand: TypeAlias = ProbeEndpoint | AttachEndpoint | SelectModel
-"""The commands that have a class of their own."""
+_Typed: TypeAlias = ProbeEndpoint | AttachEndpoint | SelectModel
 
 # A secret must never reach a socket, so `put_secret` has a name and no wire form.
-_PASSED = [tag for tag in untyped(names.COMMANDS, TypedCommand) if tag != "put_secret"]
+_PASSED = [tag for tag in untyped(names.COMMANDS, _Typed) if tag != "put_secret"]
 
 
 class OtherCommand(Model, passes=_PASSED, under="command", frozen=True):
@@ -75,4 +74,7 @@ class OtherCommand(Model, passes=_PASSED, under="command", frozen=True):
     body: Annotated[Raw, raw_object()]
 
 
-Command: TypeAlias = Annotated[TypedCommand | OtherCommand, Tagged("Command")]
+Command: TypeAlias = Annotated[_Typed | OtherCommand, Tagged("Command")]
+
+TypedCommand: TypeAlias = Annotated[_Typed, Tagged("TypedCommand")]
+"""The commands that have a class of their own."""

@@ -1,6 +1,5 @@
 """What an override's text means, and where it goes in a request body."""
 
-import re
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any
@@ -8,12 +7,11 @@ from typing import Any
 import orjson
 
 from .._codec import MAX_DEPTH
+from .._codec.brackets import depth_steps
 from ..frames.tuning import BodyOverride
 from .refusals import invalid
 from .text import pieces
 
-_strings_and_brackets = re.compile(r'"(?:[^"\\]++|\\.)*+"|([\[\]{}])').findall
-_DEPTH_STEP = {"[": 1, "{": 1, "]": -1, "}": -1, "": 0}
 _APPLY = "apply an override"
 
 
@@ -57,4 +55,4 @@ def _too_deep(json: str) -> bool:
     """Measured on the text, as serde_json does: a repeated key can drop a deep value."""
     if json.count("[") + json.count("{") <= MAX_DEPTH:
         return False
-    return max(accumulate(map(_DEPTH_STEP.__getitem__, _strings_and_brackets(json)))) > MAX_DEPTH
+    return max(accumulate(depth_steps(json))) > MAX_DEPTH
