@@ -14,7 +14,7 @@ parser.add_argument("--seed", type=int, default=1, help="another seed gives othe
 arguments = parser.parse_args()
 
 packages = (f"{name} {version(name)}" for name in ("pydantic", "orjson", "cattrs", "msgspec"))
-print(f"Python {platform.python_version()} on {platform.machine()}, {', '.join(packages)}")
+print(f"Python {platform.python_version()} on {platform.machine()}: {', '.join(packages)}")
 for name, suite in SUITES.items():
     if arguments.only in (None, name):
         suite.run(arguments.seed)
