@@ -7,18 +7,25 @@ from pathlib import Path
 import pytest
 
 import sprawl_wire as sw
+from sprawl_wire.contract import gate
 from support import GOLDEN
+
+
+def just_released(folder):
+    """A copy of the goldens whose one release is the running library, even between releases."""
+    shutil.copytree(GOLDEN, folder, ignore=shutil.ignore_patterns("released", "corrections.json"))
+    assert gate.update(folder, release=True) == []
+    return folder
 
 
 class Checkout:
     """A copy of the real library and its goldens, to edit as a maintainer would."""
 
     def __init__(self, root):
-        self.root, self.golden = root, root / "golden"
+        self.root, self.golden = root, just_released(root / "golden")
         self.source = root / "src" / "sprawl_wire"
         skipped = shutil.ignore_patterns("golden")
         shutil.copytree(Path(sw.__file__).parent, self.source, ignore=skipped)
-        shutil.copytree(GOLDEN, self.golden)
 
     def edit(self, file, old, new):
         path = self.source / file
@@ -51,5 +58,4 @@ def checkout(tmp_path):
 
 @pytest.fixture
 def golden(tmp_path):
-    """A copy of the goldens alone."""
-    return Path(shutil.copytree(GOLDEN, tmp_path / "golden"))
+    return just_released(tmp_path / "golden")

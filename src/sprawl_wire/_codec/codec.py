@@ -116,6 +116,8 @@ def too_large(max_bytes: int) -> str:
 
 def not_json(error: orjson.JSONDecodeError, with_line: bool = True) -> str:
     """orjson's `msg` is fixed text; only its `doc` holds the input."""
+    if error.doc.startswith("\ufeff"):  # Not every orjson says so.
+        return "not JSON: it starts with a byte order mark (BOM)"
     line = f"line {error.lineno}, " if with_line and error.lineno > 1 else ""
     return f"not JSON: {error.msg} at {line}column {error.colno}"
 
