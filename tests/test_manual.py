@@ -17,7 +17,7 @@ SNIPPET = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 )
 def test_a_pages_snippets_run_in_order_and_print_what_they_say(page, capsys):
     program = "".join(SNIPPET.findall(page.read_text("utf-8")))
-    exec(compile(program, page, "exec"), {"__name__": __name__})
+    exec(compile(program, f"<{page.name}>", "exec"), {"__name__": __name__})
     assert capsys.readouterr().out.splitlines() == re.findall(
         r"^ *# prints: (.*)$", program, re.MULTILINE
     )
