@@ -1,5 +1,6 @@
 """Frames to text and back: round trips, limits and bad input."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -242,6 +243,19 @@ def test_a_large_frame_is_judged_as_a_small_one_is(as_message):
         decode("{}," + rows)
     with refused("/answered/outcome/answer/rounds/turns/14001/number", "missing"):
         decode(rows + ",{}")
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_a_large_frame_leaves_the_collector_as_it_was(enabled):
+    text = f'{{"log":"{"x" * 2**21}"}}'
+    (gc.enable if enabled else gc.disable)()
+    try:
+        sw.decode_server(text)
+        with refused("", "not JSON"):
+            sw.decode_server(text[:-1])
+        assert gc.isenabled() is enabled
+    finally:
+        gc.enable()
 
 
 def test_importing_the_wire_loads_no_rules_contract_or_command_line():

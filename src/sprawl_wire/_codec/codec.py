@@ -10,8 +10,8 @@ from pydantic_core import core_schema as core
 from .description import describe, type_name
 from .faults import explain, fault
 from .json_schema import inline_schema
+from .large import LARGE, collector_paused, early_bad_row
 from .reader import Source, Validate, validator
-from .screening import LARGE, early_bad_row
 from .shapes import Newtype, Shape, Struct, Union, leaves
 from .writer import body_getter, wire_form
 
@@ -51,10 +51,13 @@ class Codec:
             # No item of a str or a memoryview takes over 8 bytes, so short text needs no count.
             if length * 8 > max_bytes and _size(text, max_bytes) > max_bytes:
                 path, cause = "", too_large(max_bytes)
-            elif length > LARGE and (bad_row := early_bad_row(text, self._read_parsed)):
+            elif length <= LARGE:
+                return self._read_parsed(orjson.loads(text))
+            elif bad_row := early_bad_row(text, self._read_parsed):
                 path, cause = explain(self.shape, bad_row)
             else:
-                return self._read_parsed(orjson.loads(text))
+                with collector_paused():
+                    return self._read_parsed(orjson.loads(text))
         except ValidationError as error:
             path, cause = explain(self.shape, error)
         except orjson.JSONDecodeError as error:

@@ -1,6 +1,7 @@
 """One ladder for a model's figures, so that a form's placeholder is what a pick then records."""
 
 from .._codec import Payload, assembler
+from .._codec.large import collector_paused
 from ..errors import WireError
 from ..frames.commands import SelectModel
 from ..frames.figures import (
@@ -23,6 +24,7 @@ from .refusals import invalid
 from .urls import normalise_url, slice_url
 
 _SELECT = "select a model"
+_MANY_ROWS = 5_000
 _PERSON, _UPSTREAM, _REGISTERED = FigureFrom.PERSON, FigureFrom.UPSTREAM, FigureFrom.REGISTERED
 _TEXT = InputKinds.TEXT
 
@@ -86,7 +88,8 @@ def answer_model_figures(
     except WireError as error:
         return Unavailable(query="ModelFigures", reason=str(error.refusal))
     climb = _Ladder(query.endpoint, base.url, base.face, book, presets).climb
-    return _answer({"models": tuple([climb(row) for row in query.models])})
+    with collector_paused(len(query.models) > _MANY_ROWS):
+        return _answer({"models": tuple([climb(row) for row in query.models])})
 
 
 def selected_payload(

@@ -1,8 +1,8 @@
-"""Finds a bad row at the start of a large text without parsing the rest.
+"""Keeps the cost of large input in step with its size."""
 
-Parsed, 16 MiB of tiny rows takes over 512 MiB, and that is not worth spending on a refusal.
-"""
-
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic_core import ErrorDetails, ValidationError, from_json
@@ -13,8 +13,25 @@ LARGE = 1024 * 1024
 _SCREENED = 64 * 1024
 
 
+@contextmanager
+def collector_paused(worthwhile: bool = True) -> Iterator[None]:
+    """For making many models. They have no cycles, and the collector would walk them repeatedly."""
+    # If it is off already, that is the program's choice or another thread's pause.
+    pausing = worthwhile and gc.isenabled()
+    if pausing:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pausing:
+            gc.enable()
+
+
 def early_bad_row(text: Any, read: Validate) -> ErrorDetails | None:
-    """The first failure in a row that ends before the cut. None leaves it to the full parse."""
+    """The first failure in a whole row near the start. None leaves it to the full parse.
+
+    Parsed, 16 MiB of tiny rows takes over 512 MiB, and that is not worth spending on a refusal.
+    """
     start = text[:_SCREENED]
     try:
         head = from_json(
