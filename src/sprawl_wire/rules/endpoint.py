@@ -7,7 +7,7 @@ from typing import Any
 
 from ..frames.scalars import DialectKind
 from ..frames.tuning import EndpointTuning, Proxying
-from .hosts import Place, place_of
+from .hosts import Place
 from .overrides import apply_overrides
 from .refusals import invalid
 from .text import ascii_lower, has_control, is_secret_ref, trim
@@ -98,18 +98,14 @@ class Endpoint:
     @property
     def local(self) -> bool:
         """Whether the host is this machine."""
-        return self._place is Place.THIS_MACHINE
+        return slice_url(self.base_url).local
 
     @property
     def uses_proxy(self) -> bool:
         """Whether requests follow the machine's proxy settings."""
         if self.tuning.proxying in (Proxying.ALWAYS, Proxying.NEVER):
             return self.tuning.proxying is Proxying.ALWAYS
-        return self._place is Place.ELSEWHERE
-
-    @property
-    def _place(self) -> Place:
-        return place_of(slice_url(self.base_url).host)
+        return slice_url(self.base_url).place is Place.ELSEWHERE
 
     def headers(self, redeem: Callable[[str], str]) -> list[tuple[str, str]]:
         """The headers to send, in order. `redeem` gives a reference's secret, which is not kept."""

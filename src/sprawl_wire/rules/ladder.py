@@ -17,7 +17,6 @@ from ..frames.figures import (
 from ..frames.queries import Unavailable
 from ..frames.scalars import DialectKind, InputKinds
 from .book import Book
-from .hosts import Place, place_of
 from .payloads import ModelSelected
 from .presets import BUILT_IN_PRESETS, UNKNOWN, Presets
 from .refusals import invalid
@@ -39,11 +38,11 @@ class _Ladder:
     def __init__(
         self, name: str, url: str, face: DialectKind, book: Book, presets: Presets
     ) -> None:
-        host = slice_url(url).host
+        parts = slice_url(url)
         self._name = name
         self._registered = book.registered
         self._catalogue = presets.catalogue
-        self._preset = presets.prefixes_at(host, place_of(host) is Place.THIS_MACHINE).find
+        self._preset = presets.prefixes_at(parts.host, parts.local).find
         # Only the messages face demands a ceiling. Elsewhere the provider knows best.
         self._policy = presets.policy_ceiling if face is DialectKind.ANTHROPIC else None
         self._provider_default = ProviderDefault()

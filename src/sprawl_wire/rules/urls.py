@@ -51,6 +51,14 @@ class UrlParts(NamedTuple):
     def host(self) -> str:
         return self.host_and_port()[0]
 
+    @property
+    def place(self) -> Place:
+        return place_of(self.host)
+
+    @property
+    def local(self) -> bool:
+        return self.place is Place.THIS_MACHINE
+
     def host_and_port(self) -> tuple[str, str | None]:
         if self.authority.startswith("["):
             host, closed, rest = self.authority[1:].partition("]")
@@ -76,7 +84,7 @@ def normalise_url(text: str, face: DialectKind, *, presets: Presets = BUILT_IN_P
     text = trim(text)
     parts = slice_url(text)
     _check(text, parts)
-    local = place_of(parts.host) is Place.THIS_MACHINE
+    local = parts.local
     path, pasted_face = _without_call_paths(parts.path)
     face = pasted_face or _FACE.read(face)
     if not path and not parts.suffix:

@@ -18,7 +18,6 @@ from ..frames.model_facts import (
 from ..frames.scalars import DialectKind
 from ..frames.tuning import GenerationSettings, ParameterSupport
 from .endpoint import label_of
-from .hosts import Place, place_of
 from .payloads import EndpointAttached
 from .urls import slice_url
 
@@ -41,7 +40,7 @@ def summarise(stored: EndpointAttached, facts: ModelFacts, keys: KeyStates) -> E
         dialect=stored.dialect,
         connection_kind=stored.connection_kind,
         models=tuple(_models(stored, facts)),
-        local=place_of(slice_url(stored.base_url).host) is Place.THIS_MACHINE,
+        local=slice_url(stored.base_url).local,
         has_credential=any(references),
         tuning=stored.tuning,
         account_status=tuple(
