@@ -2,20 +2,17 @@
 
 from typing import Any
 
-from .._codec import codec_of
+from .._codec import Codec
+from .._codec.shapes import ListOf, Nullable
 from ..errors import WireError
-from ..frames.scalars import u32, u64
-from ..frames.tuning import AccountRetries, EndpointTuning, Proxying
+from ..frames.tuning import EndpointTuning, Proxying
 from .tuning import IN_FLIGHT_MAX
 
+# From the declaration, so that a new field is read back as well as written.
 _SCALARS = {
-    "label": codec_of(str),
-    "timeout_ms": codec_of(u64),
-    "request_max_retries": codec_of(u32),
-    "stream_idle_timeout_ms": codec_of(u64),
-    "proxying": codec_of(Proxying),
-    "max_in_flight": codec_of(u32),
-    "account_retries": codec_of(AccountRetries),
+    field.key: Codec(field.shape.item)
+    for field in EndpointTuning.__layout__.struct.fields
+    if isinstance(field.shape, Nullable) and not isinstance(field.shape.item, ListOf)
 }
 
 
