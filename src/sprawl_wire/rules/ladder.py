@@ -32,6 +32,19 @@ _window, _sent, _line = assembler(WindowLine), assembler(Sent), assembler(Figure
 _answer = assembler(ModelFiguresAnswer)
 
 
+def _stated(
+    typed: int | None, listed: int | None, earlier: int | None, earlier_from: FigureFrom | None
+) -> dict[str, object] | None:
+    """The three upper rungs, which are the same for a window and a ceiling."""
+    if typed:
+        return {"tokens": typed, "from": _PERSON}
+    if listed:
+        return {"tokens": listed, "from": _UPSTREAM}
+    if earlier and earlier_from in (_PERSON, _REGISTERED):
+        return {"tokens": earlier, "from": _REGISTERED}
+    return None
+
+
 class _Ladder:
     """The rungs for one endpoint. Window and ceiling climb separately, and nothing is clamped."""
 
@@ -52,23 +65,23 @@ class _Ladder:
         earlier = self._registered(tag, self._name, model) if tag else None
         catalogue, preset = self._catalogue.get(model, UNKNOWN), self._preset(model)
 
-        window: WindowLine | None
-        if typed and typed.context_tokens:
-            window = _window({"tokens": typed.context_tokens, "from": _PERSON})
-        elif tokens := row.context_tokens:
-            window = _window({"tokens": tokens, "from": _UPSTREAM})
-        elif earlier and earlier.window_from in (_PERSON, _REGISTERED):
-            window = _window({"tokens": earlier.context_tokens, "from": _REGISTERED})
-        else:
-            window = catalogue.window or preset.window
+        stated = _stated(
+            typed.context_tokens if typed else None,
+            row.context_tokens,
+            earlier.context_tokens if earlier else None,
+            earlier.window_from if earlier else None,
+        )
+        window = _window(stated) if stated else catalogue.window or preset.window
 
+        stated = _stated(
+            typed.max_output_tokens if typed else None,
+            row.max_output_tokens,
+            earlier.max_output_tokens if earlier else None,
+            earlier.ceiling_from if earlier else None,
+        )
         ceiling: Sent | ProviderDefault
-        if typed and typed.max_output_tokens:
-            ceiling = _sent({"tokens": typed.max_output_tokens, "from": _PERSON})
-        elif tokens := row.max_output_tokens:
-            ceiling = _sent({"tokens": tokens, "from": _UPSTREAM})
-        elif earlier and earlier.ceiling_from in (_PERSON, _REGISTERED):
-            ceiling = _sent({"tokens": earlier.max_output_tokens, "from": _REGISTERED})
+        if stated:
+            ceiling = _sent(stated)
         elif self._policy:
             ceiling = catalogue.ceiling or preset.ceiling or self._policy
         else:
