@@ -35,7 +35,7 @@ class _Peer:
                 return self.integer(shape.least, 2**shape.bits - 1)
             case shapes.Text(pattern=pattern):
                 return self.pattern(f"^(?:{pattern})$") if pattern else str
-            case shapes.Words(members=members):
+            case shapes.Enum(members=members):
                 return type(members[0])
             case shapes.Json():
                 return Any
@@ -75,13 +75,13 @@ class Pydantic(_Peer):
         return pydantic.create_model(shape.name, **fields)
 
     def union(self, shape):
-        def wrapper(arm):
-            if arm.body is None:
-                return Literal[arm.tag]
-            body = (self.type_of(arm.body), pydantic.Field(alias=arm.tag))
-            return pydantic.create_model(arm.tag, __config__={"extra": "forbid"}, body=body)
+        def wrapper(variant):
+            if variant.body is None:
+                return Literal[variant.tag]
+            body = (self.type_of(variant.body), pydantic.Field(alias=variant.tag))
+            return pydantic.create_model(variant.tag, __config__={"extra": "forbid"}, body=body)
 
-        return reduce(or_, map(wrapper, shape.arms))
+        return reduce(or_, map(wrapper, shape.variants))
 
     def codec(self, shape):
         root = pydantic.RootModel[self.type_of(shape)]
@@ -149,8 +149,16 @@ class Cattrs(_Peer):
 
     def union(self, shape):
         cls = attrs.make_class(shape.name, ["tag", "body"], slots=True, frozen=True)
-        bare = {arm.tag: cls(arm.tag, None) for arm in shape.arms if arm.body is None}
-        bodies = {arm.tag: self.type_of(arm.body) for arm in shape.arms if arm.body is not None}
+        bare = {
+            variant.tag: cls(variant.tag, None)
+            for variant in shape.variants
+            if variant.body is None
+        }
+        bodies = {
+            variant.tag: self.type_of(variant.body)
+            for variant in shape.variants
+            if variant.body is not None
+        }
         readers = {tag: self.converter.get_structure_hook(body) for tag, body in bodies.items()}
         writers = {tag: self.converter.get_unstructure_hook(body) for tag, body in bodies.items()}
 
@@ -160,8 +168,12 @@ class Cattrs(_Peer):
             ((tag, body),) = value.items()
             return cls(tag, readers[tag](body, bodies[tag]))
 
-        def write(arm):
-            return arm.tag if arm.tag in bare else {arm.tag: writers[arm.tag](arm.body)}
+        def write(variant):
+            return (
+                variant.tag
+                if variant.tag in bare
+                else {variant.tag: writers[variant.tag](variant.body)}
+            )
 
         self.converter.register_structure_hook(cls, read)
         self.converter.register_unstructure_hook(cls, write)
@@ -195,11 +207,13 @@ class Msgspec(_Peer):
         return msgspec.defstruct(shape.name, fields, rename=keys, kw_only=True, frozen=True)
 
     def union(self, shape):
-        arms = [
-            (a.tag, self.type_of(a.body), msgspec.UNSET) for a in shape.arms if a.body is not None
+        variants = [
+            (a.tag, self.type_of(a.body), msgspec.UNSET)
+            for a in shape.variants
+            if a.body is not None
         ]
-        tagged = msgspec.defstruct(shape.name, arms, forbid_unknown_fields=True, frozen=True)
-        bare = tuple(arm.tag for arm in shape.arms if arm.body is None)
+        tagged = msgspec.defstruct(shape.name, variants, forbid_unknown_fields=True, frozen=True)
+        bare = tuple(variant.tag for variant in shape.variants if variant.body is None)
         return tagged | Literal[bare] if bare else tagged
 
     def codec(self, shape):

@@ -2,7 +2,7 @@
 
 from ._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload, RawJson
 from ._version import __version__
-from .errors import WireError
+from .errors import ErrorCode, WireError
 from .frames.commands import (
     AttachEndpoint,
     Command,
@@ -10,6 +10,16 @@ from .frames.commands import (
     ProbeEndpoint,
     SelectModel,
     TypedCommand,
+)
+from .frames.costs import (
+    CostAnswer,
+    CostOf,
+    CostOfAnswer,
+    CostView,
+    Renewals,
+    RunCosts,
+    RunCostsAnswer,
+    UnpricedCalls,
 )
 from .frames.endpoints import (
     AccountStatus,
@@ -43,6 +53,8 @@ from .frames.figures import (
     Sent,
     WindowLine,
 )
+from .frames.history import History, HistoryAnswer, HistoryRange, HistoryRangeAnswer, RunHistory
+from .frames.hosts import KnownFace, KnownHost, KnownHosts, KnownHostsAnswer
 from .frames.model_facts import (
     Effort,
     EffortWord,
@@ -57,7 +69,7 @@ from .frames.model_facts import (
 )
 from .frames.names import EventKind
 from .frames.queries import Answer, OtherAnswer, OtherQuery, Query, Unavailable
-from .frames.refusal import AccountStep, ErrorCode, Refusal, Retry
+from .frames.refusal import AccountStep, Refusal, Retry
 from .frames.rounds import Rounds, RoundsAnswer, Timing, Turn, Used
 from .frames.scalars import (
     AccountId,
@@ -69,6 +81,7 @@ from .frames.scalars import (
     IdemKey,
     InputKinds,
     ModelTag,
+    NodeId,
     ProviderName,
     Raw,
     RunId,
@@ -114,6 +127,10 @@ __all__ = [
     "ChosenSummary",
     "ClientFrame",
     "Command",
+    "CostAnswer",
+    "CostOf",
+    "CostOfAnswer",
+    "CostView",
     "Delta",
     "DialectKind",
     "Effort",
@@ -134,10 +151,18 @@ __all__ = [
     "GitOid",
     "HeaderPair",
     "Hello",
+    "History",
+    "HistoryAnswer",
+    "HistoryRange",
+    "HistoryRangeAnswer",
     "IdemKey",
     "Increment",
     "InputKinds",
     "KeyState",
+    "KnownFace",
+    "KnownHost",
+    "KnownHosts",
+    "KnownHostsAnswer",
     "Lagged",
     "Listing",
     "ModelFactsSummary",
@@ -145,6 +170,7 @@ __all__ = [
     "ModelFiguresAnswer",
     "ModelGeneration",
     "ModelTag",
+    "NodeId",
     "OfferSource",
     "OtherAnswer",
     "OtherClientFrame",
@@ -165,9 +191,13 @@ __all__ = [
     "Raw",
     "RawJson",
     "Refusal",
+    "Renewals",
     "Retry",
     "Rounds",
     "RoundsAnswer",
+    "RunCosts",
+    "RunCostsAnswer",
+    "RunHistory",
     "RunId",
     "Said",
     "SecretRef",
@@ -181,6 +211,7 @@ __all__ = [
     "Turn",
     "TypedCommand",
     "Unavailable",
+    "UnpricedCalls",
     "Used",
     "Welcome",
     "Window",

@@ -2,12 +2,9 @@
 
 import orjson
 
-from ._codec import MAX_FRAME_BYTES, JsonText, codec_of
-from ._codec.codec import too_large
-from ._codec.writer import wire_form
-from .errors import WireError
+from ._codec import MAX_FRAME_BYTES, JsonText, codec_of, too_large, wire_form
+from .errors import ErrorCode, WireError
 from .frames.envelope import ClientFrame, ServerFrame
-from .frames.refusal import ErrorCode
 
 CLIENT = codec_of(ClientFrame)
 SERVER = codec_of(ServerFrame)

@@ -5,15 +5,16 @@ from functools import cache
 
 from blake3 import blake3
 
-from .errors import WireError
+from .errors import ErrorCode, WireError
 from .frames import names
 from .frames.envelope import ClientFrame, Hello, ServerFrame, Welcome
-from .frames.refusal import ErrorCode, Refusal
+from .frames.refusal import Refusal
 
 WIRE_V = 82
 """The version of sprawling's wire that these shapes follow."""
 
-_VERSIONS_WITH_THESE_SHAPES = range(79, 84)
+SPOKEN_VERSIONS = tuple(sorted({WIRE_V, *range(79, 84)}))
+"""The versions that have these shapes, and so that we can shake hands with."""
 
 NAME_TABLES: Mapping[str, Iterable[str]] = {
     "commands": names.COMMANDS,
@@ -25,12 +26,11 @@ _PREFIXES = {"commands": "C", "queries": "Q", "event_kinds": "E"}
 
 def schema_hash(wire_v: int = WIRE_V) -> str:
     """The hash that a city of version `wire_v` expects. It covers names, not shapes."""
-    if type(wire_v) is not int or (wire_v != WIRE_V and wire_v not in _VERSIONS_WITH_THESE_SHAPES):
-        known = sorted({WIRE_V, *_VERSIONS_WITH_THESE_SHAPES})
+    if type(wire_v) is not int or wire_v not in SPOKEN_VERSIONS:
         raise _mismatch(
             "/wire_v",
             "this library does not speak that version",
-            f"Use one of {', '.join(map(str, known))}.",
+            f"Use one of {', '.join(map(str, SPOKEN_VERSIONS))}.",
         )
     return _hash_names(wire_v)
 

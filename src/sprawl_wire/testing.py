@@ -48,7 +48,7 @@ def _strategy(shape: shapes.Shape, floats: bool) -> st.SearchStrategy[Any]:
             return _text
         case shapes.Text(pattern=str(pattern)):
             return st.from_regex(pattern, fullmatch=True, alphabet=st.characters(codec="utf-8"))
-        case shapes.Words(members=members):
+        case shapes.Enum(members=members):
             return st.sampled_from(members)
         case shapes.Json(cls=cls, object_only=object_only):
             json = _json(floats and cls is not Payload)
@@ -59,6 +59,8 @@ def _strategy(shape: shapes.Shape, floats: bool) -> st.SearchStrategy[Any]:
             return st.none() | _strategy(item, floats)
         case shapes.ListOf(item):
             return st.lists(_strategy(item, floats), max_size=3).map(tuple)
+        case shapes.Pair(items):
+            return st.tuples(*(_strategy(item, floats) for item in items))
         case shapes.Struct(cls=cls, fields=fields):
             return st.builds(
                 cls, **{field.name: _strategy(field.shape, floats) for field in fields}
@@ -72,13 +74,15 @@ def _strategy(shape: shapes.Shape, floats: bool) -> st.SearchStrategy[Any]:
 
 def _union(union: shapes.Union, floats: bool) -> st.SearchStrategy[Any]:
     choices = []
-    # Passed-through tags share a choice, or they would crowd out the typed arms.
+    # Passed-through tags share a choice, or they would crowd out the typed variants.
     passed: dict[tuple[Any, shapes.Shape | None], list[str]] = {}
-    for arm in shapes.leaves(union):
-        if arm.passed:
-            passed.setdefault((arm.cls, arm.body), []).append(arm.tag)
+    for variant in shapes.leaves(union):
+        if variant.untyped:
+            passed.setdefault((variant.cls, variant.body), []).append(variant.tag)
         else:
-            choices.append(st.just(arm.cls()) if arm.body is None else _strategy(arm.body, floats))
+            choices.append(
+                st.just(variant.cls()) if variant.body is None else _strategy(variant.body, floats)
+            )
     for (cls, body), tags in passed.items():
         bodies = st.none() if body is None else _strategy(body, floats)
         choices.append(st.builds(cls, tag=st.sampled_from(tags), body=bodies))

@@ -8,7 +8,7 @@ import pytest
 
 import sprawl_wire as sw
 from sprawl_wire._codec import Model, Omit, Tagged, codec_of, text
-from sprawl_wire._codec.description import describe
+from sprawl_wire.contract.description import describe
 
 
 def declare(annotation, **default):

@@ -1,10 +1,24 @@
 """Declared shapes to JSON and back. Nothing here knows a frame."""
 
-from .codec import MAX_FRAME_BYTES, Codec, JsonText
-from .declare import Defaulted, Omit, Private, Tagged, codec_of, derived, integer, raw_object, text
-from .model import Model, untyped
+from . import shapes
+from .codec import MAX_FRAME_BYTES, Codec, JsonText, not_json, too_large
+from .declare import (
+    Defaulted,
+    Omit,
+    Private,
+    Tagged,
+    Untagged,
+    codec_of,
+    derived,
+    integer,
+    raw_object,
+    text,
+)
+from .json_text import depth_steps, without_bom
+from .model import Model, tags_with_no_model
 from .raw import MAX_DEPTH, Payload, RawJson
 from .reader import assembler
+from .writer import wire_form
 
 __all__ = [
     "MAX_DEPTH",
@@ -18,11 +32,18 @@ __all__ = [
     "Private",
     "RawJson",
     "Tagged",
+    "Untagged",
     "assembler",
     "codec_of",
+    "depth_steps",
     "derived",
     "integer",
+    "not_json",
     "raw_object",
+    "shapes",
+    "tags_with_no_model",
     "text",
-    "untyped",
+    "too_large",
+    "wire_form",
+    "without_bom",
 ]

@@ -7,12 +7,9 @@ import orjson
 from pydantic_core import CoreSchema, PydanticSerializationUnexpectedValue, ValidationError
 from pydantic_core import core_schema as core
 
-from .description import describe, type_name
 from .faults import explain, fault
-from .json_schema import inline_schema
-from .large import LARGE, collector_paused, early_bad_row
 from .reader import Source, Validate, validator
-from .shapes import Newtype, Shape, Struct, Union, leaves
+from .shapes import Newtype, Shape, Struct, Union, leaves, type_name
 from .writer import body_getter, wire_form
 
 MAX_FRAME_BYTES = 16 * 1024 * 1024
@@ -34,7 +31,7 @@ class Codec:
     def classes(self) -> frozenset[Any]:
         """The models that have this shape; none for a scalar."""
         if isinstance(self.shape, Union):
-            return frozenset(arm.cls for arm in leaves(self.shape))
+            return frozenset(variant.cls for variant in leaves(self.shape))
         return frozenset([self.shape.cls] if isinstance(self.shape, Struct | Newtype) else [])
 
     @cached_property
@@ -51,13 +48,8 @@ class Codec:
             # No item of a str or a memoryview takes over 8 bytes, so short text needs no count.
             if length * 8 > max_bytes and _size(text, max_bytes) > max_bytes:
                 path, cause = "", too_large(max_bytes)
-            elif length <= LARGE:
-                return self._read_parsed(orjson.loads(text))
-            elif bad_row := early_bad_row(text, self._read_parsed):
-                path, cause = explain(self.shape, bad_row)
             else:
-                with collector_paused():
-                    return self._read_parsed(orjson.loads(text))
+                return self._read_parsed(orjson.loads(text))
         except ValidationError as error:
             path, cause = explain(self.shape, error)
         except orjson.JSONDecodeError as error:
@@ -110,6 +102,9 @@ class Codec:
         return core.no_info_plain_validator_function(self.read, serialization=writer)
 
     def json_schema(self) -> dict[str, Any]:
+        from ..contract.description import describe
+        from ..contract.json_schema import inline_schema
+
         return inline_schema(type_name(self.shape), describe(self.shape))
 
 

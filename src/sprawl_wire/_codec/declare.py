@@ -16,18 +16,19 @@ from .raw import Payload, RawJson
 from .reader import Source, schema_for
 from .shapes import (
     REQUIRED,
-    Arm,
     Boolean,
     Derived,
+    Enum,
     Field,
     Integer,
     Json,
     ListOf,
     Nullable,
+    Pair,
     Shape,
     Text,
     Union,
-    Words,
+    Variant,
 )
 
 T = TypeVar("T")
@@ -77,21 +78,30 @@ class Tagged(_Marker):
         self._name = name
 
     def shape(self, annotated: Any) -> Shape:
-        members = {member: _arms_of(member) for member in members_of(annotated)}
+        members = {member: _variants_of(member) for member in members_of(annotated)}
         wrappers = {under for under, _ in members.values()}
-        # A wrapper that every member has is outside this union. Any other is one of its arms.
+        # A wrapper that every member has is outside this union. Any other is one of its variants.
         outside = wrappers.pop() if len(wrappers) == 1 else None
-        arms: list[Arm] = []
+        variants: list[Variant] = []
         for member, (under, own) in members.items():
-            arms += own if under is None or under == outside else [Arm(under, shape_of(member))]
-        if len({arm.tag for arm in arms}) != len(arms):
+            variants += (
+                own if under is None or under == outside else [Variant(under, shape_of(member))]
+            )
+        if len({variant.tag for variant in variants}) != len(variants):
             raise TypeError(f"{self._name} has a tag twice")
-        return Union(self._name, tuple(arms), outside)
+        return Union(self._name, tuple(variants), outside)
 
     def __get_pydantic_core_schema__(self, annotated: Any, _: object) -> CoreSchema:
         codec = codec_of(Annotated[annotated, self])
         metadata = {"pydantic_js_functions": [lambda *_: codec.json_schema()]}
         return {**codec.core_schema(), "metadata": metadata}
+
+
+class Untagged(_Marker):
+    """Marks a variant that stands outside any union, and so is written as its body alone."""
+
+    def shape(self, annotated: Any) -> Shape:
+        return codec_of(annotated).shape
 
 
 def integer(name: str, bits: int, least: int = 0) -> object:
@@ -129,13 +139,15 @@ def shape_of(annotation: Any) -> Shape:
         return Nullable(shape_of(arguments[0]))
     elif origin is tuple and len(arguments) == 2 and arguments[1] is ...:
         return ListOf(shape_of(arguments[0]))
+    elif origin is tuple and len(arguments) == 2:
+        return Pair((shape_of(arguments[0]), shape_of(arguments[1])))
     elif isinstance(annotation, type):
         if annotation in _BUILT_IN:
             return _BUILT_IN[annotation]
         if issubclass(annotation, StrEnum) and all(w.name == w.upper() for w in annotation):
-            return Words(annotation.__name__, tuple(annotation))
-        # An arm is always written with its tag, so it has a shape only inside a `Tagged` union.
-        if (layout := _layout(annotation)) and not layout.arms:
+            return Enum(annotation.__name__, tuple(annotation))
+        # A variant is always written with its tag, so it has a shape only inside a `Tagged` union.
+        if (layout := _layout(annotation)) and not layout.variants:
             return layout.codec.shape
     raise TypeError(f"{annotation!r} has no shape on the wire")
 
@@ -177,13 +189,13 @@ def _field(name: str, annotation: Any, default: Any) -> Field:
     return Field(name, key, shape, wire_default, default, _OMIT in marks, _PRIVATE in marks)
 
 
-def _arms_of(member: Any) -> tuple[str | None, tuple[Arm, ...]]:
-    """The wrapper tag, if any, and the arms that a member brings to a union."""
-    if (layout := _layout(member)) and layout.arms:
-        return layout.under, layout.arms
+def _variants_of(member: Any) -> tuple[str | None, tuple[Variant, ...]]:
+    """The wrapper tag, if any, and the variants that a member brings to a union."""
+    if (layout := _layout(member)) and layout.variants:
+        return layout.under, layout.variants
     if isinstance(shape := shape_of(member), Union):
-        return shape.under, shape.arms
-    raise TypeError(f"{member!r} has no tag, so it can't be an arm")
+        return shape.under, shape.variants
+    raise TypeError(f"{member!r} has no tag, so it can't be a variant")
 
 
 def _layout(annotation: Any) -> Layout | None:

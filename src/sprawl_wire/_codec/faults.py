@@ -1,22 +1,24 @@
 """Why a value does not fit its shape, in words that never repeat the value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import ErrorDetails, ValidationError
 
+from ..errors import ErrorCode, WireError
 from .shapes import (
     Boolean,
+    Enum,
     Integer,
     Json,
     ListOf,
     Newtype,
     Nullable,
+    Pair,
     Shape,
     Struct,
     Text,
     Union,
-    Words,
 )
 
 _LONGEST_LISTING = 10
@@ -26,18 +28,9 @@ class Unfit(ValueError):
     """Raised inside a validator. Its text is the cause."""
 
 
-_make_error: Callable[[str, str, str], ValueError] = ValueError
-
-
-def report_with(make_error: Callable[[str, str, str], ValueError]) -> None:
-    """Name the error that users get. It holds a frame, so it is defined above this layer."""
-    global _make_error
-    _make_error = make_error
-
-
-def fault(action: str, path: str, cause: str) -> ValueError:
+def fault(action: str, path: str, cause: str) -> WireError:
     """The error to raise, outside any `except` block: what was caught there holds the input."""
-    return _make_error(action, path, cause)
+    return WireError(ErrorCode.E_WIRE_MISMATCH, action, path, cause)
 
 
 def explain(shape: Shape, error: ValidationError | ErrorDetails) -> tuple[str, str]:
@@ -68,10 +61,16 @@ def _inside(shape: Shape, step: int | str) -> Shape:
     match _unwrapped(shape):
         case ListOf(item):
             return item
+        case Pair(items):
+            return items[int(step)]
         case Struct(fields=fields):
             return next(field.shape for field in fields if field.key == step)
-        case Union(arms=arms):
-            return next(arm.body for arm in arms if arm.tag == step and arm.body is not None)
+        case Union(variants=variants):
+            return next(
+                variant.body
+                for variant in variants
+                if variant.tag == step and variant.body is not None
+            )
     return shape
 
 
@@ -83,7 +82,7 @@ def _wanted(shape: Shape) -> str:
             return f"an integer from {least} to {2**bits - 1}"
         case Text(wanted=wanted):
             return wanted
-        case Words(name, members):
+        case Enum(name, members):
             return _listing(members) or f"a known {name}"
         case Json(object_only=object_only):
             return "an object" if object_only else "JSON"
@@ -91,12 +90,14 @@ def _wanted(shape: Shape) -> str:
             return _wanted(item)
         case ListOf():
             return "a list"
+        case Pair():
+            return "a list of exactly two items"
         case Struct(name):
             return f"an object ({name})"
         case Newtype(field=field):
             return _wanted(field.shape)
-        case Union(name, arms):
-            tags = _listing([arm.tag for arm in arms])
+        case Union(name, variants):
+            tags = _listing([variant.tag for variant in variants])
             return f"exactly one {name} tag ({tags})" if tags else f"exactly one {name} tag"
 
 
@@ -116,11 +117,11 @@ def _hint(shape: Shape, found: Any) -> str:
             return "; write it with no quotes, point or exponent"
         case Union(), dict() if len(found) != 1:
             return f"; this object has {len(found)} keys"
-        case Union(arms=arms), str() | dict():
+        case Union(variants=variants), str() | dict():
             tag = found if isinstance(found, str) else next(iter(found))
-            for arm in arms:
-                if arm.tag == tag:
-                    form = "is a bare string" if arm.body is None else "needs a body"
-                    return f"; {arm.tag} {form}"
+            for variant in variants:
+                if variant.tag == tag:
+                    form = "is a bare string" if variant.body is None else "needs a body"
+                    return f"; {variant.tag} {form}"
             return "; this tag is unknown, or has no wire form"
     return ""

@@ -9,12 +9,12 @@ from pydantic_core import ValidationError
 from .codec import Codec
 from .faults import explain, fault
 from .reader import Validate, keyword_validator
-from .shapes import REQUIRED, Arm, Field, Newtype, Nullable, Shape, Struct, Union
-from .writer import Getter, passed_form, tagging
+from .shapes import REQUIRED, Field, Newtype, Nullable, Shape, Struct, Union, Variant
+from .writer import Getter, tagging, untyped_form
 
 
 class Layout:
-    """A struct, which may be an arm under `tag`, which may be wrapped `under` another tag."""
+    """A struct, which may be a variant under `tag`, which may be wrapped `under` another tag."""
 
     def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
         self.struct = struct
@@ -28,11 +28,13 @@ class Layout:
         return self.struct
 
     @property
-    def arms(self) -> tuple[Arm, ...]:
+    def variants(self) -> tuple[Variant, ...]:
         """What the class brings to a union."""
         if self._tag is None:
             return ()
-        return (Arm(self._tag, self.codec.shape if self.struct.fields else None, self.struct.cls),)
+        return (
+            Variant(self._tag, self.codec.shape if self.struct.fields else None, self.struct.cls),
+        )
 
     def wire_getter(self) -> Getter:
         """Gives a model's JSON with all of its tags."""
@@ -67,7 +69,7 @@ class Layout:
 
 
 class NewtypeLayout(Layout):
-    """An arm whose body is the value of its one field, which is stored under the tag."""
+    """A variant whose body is the value of its one field, which is stored under the tag."""
 
     def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
         (field,) = struct.fields
@@ -80,8 +82,8 @@ class NewtypeLayout(Layout):
         return tagging(vars, self.under)
 
 
-class PassedLayout(Layout):
-    """Many arms in one class, as the fields `tag` and `body`."""
+class UntypedLayout(Layout):
+    """Many variants in one class, as the fields `tag` and `body`."""
 
     def __init__(
         self, struct: Struct, under: str | None, tags: Collection[str], bare: Collection[str]
@@ -89,20 +91,20 @@ class PassedLayout(Layout):
         self._body_field: Field = struct.fields[1]
         body = self._body_field.shape
         body = body.item if isinstance(body, Nullable) else body
-        self._arms = tuple(
-            Arm(tag, None if tag in bare else body, struct.cls, True) for tag in tags
+        self._variants = tuple(
+            Variant(tag, None if tag in bare else body, struct.cls, True) for tag in tags
         )
         super().__init__(struct, None, under)
 
     def _body(self) -> Shape:
-        return Union(self.struct.name, self._arms, self.under)
+        return Union(self.struct.name, self._variants, self.under)
 
     @property
-    def arms(self) -> tuple[Arm, ...]:
-        return self._arms
+    def variants(self) -> tuple[Variant, ...]:
+        return self._variants
 
     def wire_getter(self) -> Getter:
-        return tagging(passed_form, self.under)
+        return tagging(untyped_form, self.under)
 
     def build(self, keywords: dict[str, Any]) -> dict[str, Any]:
         if not self._keywords.issuperset(keywords):

@@ -9,7 +9,7 @@ from pydantic_core import CoreSchema, ValidationError, core_schema
 
 from .codec import MAX_FRAME_BYTES, JsonText
 from .declare import fields_of, members_of
-from .layout import Layout, NewtypeLayout, PassedLayout
+from .layout import Layout, NewtypeLayout, UntypedLayout
 from .reader import set_fields
 from .shapes import Struct
 from .writer import wire_attribute
@@ -27,10 +27,10 @@ class Model(BaseModel, frozen=True):
     make one checks it, and pydantic's own validator and serialiser call the same codec.
 
     Class keywords:
-        tag: it is an arm of a union, under this tag. With no fields it is the bare tag.
+        tag: it is a variant of a union, under this tag. With no fields it is the bare tag.
         under: its union sits inside a wider one, under this tag.
         newtype: its body is the value of its one field.
-        passes: it stands for all of these tags, untyped; those in `bare` have no body.
+        untyped: it stands for all of these tags, untyped; those in `bare` have no body.
         closed: an unknown key is refused, not ignored.
     """
 
@@ -42,7 +42,7 @@ class Model(BaseModel, frozen=True):
         tag: str | None = None,
         under: str | None = None,
         newtype: bool = False,
-        passes: Collection[str] | None = None,
+        untyped: Collection[str] | None = None,
         bare: Collection[str] = (),
         closed: bool = False,
         frozen: bool = True,
@@ -50,8 +50,8 @@ class Model(BaseModel, frozen=True):
         if cls.__bases__ != (Model,):
             raise TypeError("a wire model can't be subclassed; hold it in a model of your own")
         struct = Struct(cls.__name__, cls, fields_of(cls), closed)
-        if passes is not None:
-            cls.__layout__ = PassedLayout(struct, under, passes, bare)
+        if untyped is not None:
+            cls.__layout__ = UntypedLayout(struct, under, untyped, bare)
         else:
             cls.__layout__ = (NewtypeLayout if newtype else Layout)(struct, tag, under)
         cls.__wire__ = wire_attribute(cls.__layout__.wire_getter())  # type: ignore[attr-defined]
@@ -163,7 +163,7 @@ class Model(BaseModel, frozen=True):
             return cls.model_validate(obj)
 
 
-def untyped(tags: Iterable[str], typed: Any) -> tuple[str, ...]:
+def tags_with_no_model(tags: Iterable[str], typed: Any) -> tuple[str, ...]:
     """The `tags` that no model in the union `typed` has."""
-    taken = {arm.tag for model in members_of(typed) for arm in model.__layout__.arms}
+    taken = {variant.tag for model in members_of(typed) for variant in model.__layout__.variants}
     return tuple(tag for tag in tags if tag not in taken)

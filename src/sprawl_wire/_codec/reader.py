@@ -1,7 +1,7 @@
 """Turns a shape into the pydantic-core validator that checks a value and builds its models."""
 
+import enum
 from collections.abc import Callable
-from enum import Enum, auto
 from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -13,19 +13,20 @@ from . import raw
 from .faults import Unfit
 from .shapes import (
     REQUIRED,
-    Arm,
     Boolean,
     Derived,
+    Enum,
     Integer,
     Json,
     ListOf,
     Newtype,
     Nullable,
+    Pair,
     Shape,
     Struct,
     Text,
     Union,
-    Words,
+    Variant,
     leaves,
     reachable,
 )
@@ -41,14 +42,14 @@ _after = core.no_info_after_validator_function
 _plain = core.no_info_plain_validator_function
 
 
-class Source(Enum):
+class Source(enum.Enum):
     """Where a value comes from, which decides what is already known of it."""
 
-    PARSER = auto()
+    PARSER = enum.auto()
     """orjson, so it is plain JSON with 64-bit integers and whole characters."""
-    PYTHON = auto()
+    PYTHON = enum.auto()
     """Any Python value. Our models may stand in for their JSON."""
-    KEYWORD = auto()
+    KEYWORD = enum.auto()
     """As PYTHON, and typed by a programmer, so an unknown key is a mistake."""
 
 
@@ -116,7 +117,7 @@ def schema_for(shape: Shape, source: Source, level: int) -> CoreSchema:
             return core.str_schema(
                 strict=True, pattern=f"^(?:{pattern})$", regex_engine="rust-regex"
             )
-        case Words(members=members):
+        case Enum(members=members):
             return core.literal_schema(list(members))
         case Json(cls=cls, object_only=object_only):
             read = raw.from_parsed if parsed else raw.adopt
@@ -130,6 +131,8 @@ def schema_for(shape: Shape, source: Source, level: int) -> CoreSchema:
             return _after(_rows_assembler(row.cls), _tuple_of(_fields(row, source, level + 1)))
         case ListOf(item):
             return _tuple_of(schema_for(item, source, level + 1))
+        case Pair(items):
+            return core.tuple_schema([schema_for(item, source, level + 1) for item in items])
         case Struct(cls=cls):
             return _or_model(shape, source, _after(assembler(cls), _fields(shape, source, level)))
         case Newtype(cls, field):
@@ -179,7 +182,8 @@ def _fields(struct: Struct, source: Source, level: int) -> CoreSchema:
 
 def _union(union: Union, source: Source, level: int) -> CoreSchema:
     choices = {
-        (arm.tag,) if arm.body is None else arm.tag: _arm(arm, source, level) for arm in union.arms
+        (variant.tag,) if variant.body is None else variant.tag: _variant(variant, source, level)
+        for variant in union.variants
     }
     # pydantic's own error would quote the tag.
     return core.tagged_union_schema(
@@ -188,20 +192,20 @@ def _union(union: Union, source: Source, level: int) -> CoreSchema:
 
 
 def _tag_of(value: Any) -> Any:
-    """A bare tag is keyed as `(tag,)`, so that it never selects an arm that has a body."""
+    """A bare tag is keyed as `(tag,)`, so that it never selects a variant that has a body."""
     if isinstance(value, dict) and len(value) == 1:
         for tag in value:
             return tag
     return (value,) if isinstance(value, str) else None
 
 
-def _arm(arm: Arm, source: Source, level: int) -> CoreSchema:
-    tag, assemble = arm.tag, assembler(arm.cls)
-    if arm.body is None:
-        bare = assemble({"tag": tag, "body": None} if arm.passed else {})
+def _variant(variant: Variant, source: Source, level: int) -> CoreSchema:
+    tag, assemble = variant.tag, assembler(variant.cls)
+    if variant.body is None:
+        bare = assemble({"tag": tag, "body": None} if variant.untyped else {})
         return _plain(lambda _: bare)
-    schema = _before(itemgetter(tag), schema_for(arm.body, source, level + 1))
-    if arm.passed:
+    schema = _before(itemgetter(tag), schema_for(variant.body, source, level + 1))
+    if variant.untyped:
         return _after(lambda body: assemble({"tag": tag, "body": body}), schema)
     return schema
 
@@ -214,7 +218,7 @@ def _or_model(shape: Struct | Newtype | Union, source: Source, schema: CoreSchem
     if source is Source.PARSER:
         return schema
     bodies: list[tuple[Any, Shape | None]] = (
-        [(arm.cls, arm.body) for arm in leaves(shape)]
+        [(variant.cls, variant.body) for variant in leaves(shape)]
         if isinstance(shape, Union)
         else [(shape.cls, shape)]
     )

@@ -26,7 +26,7 @@ class Text(NamedTuple):
     """The pattern in words, for errors."""
 
 
-class Words(NamedTuple):
+class Enum(NamedTuple):
     name: str
     members: tuple[StrEnum, ...]
 
@@ -45,6 +45,12 @@ class Nullable(NamedTuple):
 
 class ListOf(NamedTuple):
     item: "Shape"
+
+
+class Pair(NamedTuple):
+    """An array of exactly two items."""
+
+    items: tuple["Shape", "Shape"]
 
 
 class Derived(NamedTuple):
@@ -85,24 +91,24 @@ class Newtype(NamedTuple):
     field: Field
 
 
-class Arm(NamedTuple):
+class Variant(NamedTuple):
     tag: str
     body: "Shape | None"
-    """None for an arm that is written as its bare tag."""
+    """None for a variant that is written as its bare tag."""
     cls: Any = None
     """None for a wrapper, whose body is another union."""
-    passed: bool = False
+    untyped: bool = False
 
 
 class Union(NamedTuple):
     name: str
-    arms: tuple[Arm, ...]
+    variants: tuple[Variant, ...]
     under: str | None = None
-    """The tag that wraps these arms inside a wider union."""
+    """The tag that wraps these variants inside a wider union."""
 
 
 Shape: TypeAlias = (
-    Boolean | Integer | Text | Words | Json | Nullable | ListOf | Struct | Newtype | Union
+    Boolean | Integer | Text | Enum | Json | Nullable | ListOf | Pair | Struct | Newtype | Union
 )
 
 
@@ -111,12 +117,14 @@ def parts(shape: Shape) -> list[Shape]:
     match shape:
         case Nullable(item) | ListOf(item):
             return [item]
+        case Pair(items):
+            return list(items)
         case Struct(fields=fields):
             return [field.shape for field in fields]
         case Newtype(field=field):
             return [field.shape]
-        case Union(arms=arms):
-            return [arm.body for arm in arms if arm.body is not None]
+        case Union(variants=variants):
+            return [variant.body for variant in variants if variant.body is not None]
         case _:
             return []
 
@@ -128,10 +136,23 @@ def reachable(shape: Shape) -> Iterator[Shape]:
         yield from reachable(part)
 
 
-def leaves(union: Union) -> Iterator[Arm]:
-    """The arms that have a class, looking through wrappers."""
-    for arm in union.arms:
-        if arm.cls is None and isinstance(arm.body, Union):
-            yield from leaves(arm.body)
+def leaves(union: Union) -> Iterator[Variant]:
+    """The variants that have a class, looking through wrappers."""
+    for variant in union.variants:
+        if variant.cls is None and isinstance(variant.body, Union):
+            yield from leaves(variant.body)
         else:
-            yield arm
+            yield variant
+
+
+def type_name(shape: Shape) -> str:
+    match shape:
+        case Nullable(item):
+            return f"{type_name(item)}?"
+        case ListOf(item):
+            return f"[{type_name(item)}]"
+        case Pair(items):
+            return f"({', '.join(map(type_name, items))})"
+        case Newtype(field=field):
+            return type_name(field.shape)
+    return shape.name

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from .shapes import Newtype, Shape, Struct, Union
+from .shapes import ListOf, Newtype, Shape, Struct, Union
 
 Getter = Callable[[Any], Any]
 
@@ -29,7 +29,12 @@ def body_getter(shape: Shape) -> Getter:
     match shape:
         case Struct(fields=fields):
             omitted = [(field.key, field.wire_default) for field in fields if field.omit]
-            return _omitting(omitted) if omitted else vars
+            getter = _omitting(omitted) if omitted else vars
+            for field in fields:
+                match field.shape:
+                    case ListOf(Struct() as row) if row.cls.__layout__.variants:
+                        getter = _rewriting(getter, field.key, body_getter(row))
+            return getter
         case Newtype(field=field):
             return attrgetter(field.key)
         case Union(under=None):
@@ -49,7 +54,7 @@ def tagging(getter: Getter, *tags: str | None) -> Getter:
     return getter
 
 
-def passed_form(model: Any) -> Any:
+def untyped_form(model: Any) -> Any:
     fields = vars(model)
     return fields["tag"] if fields["body"] is None else {fields["tag"]: fields["body"]}
 
@@ -63,3 +68,8 @@ def _omitting(omitted: list[tuple[str, Any]]) -> Getter:
         return fields
 
     return written_fields
+
+
+def _rewriting(getter: Getter, key: str, row_body: Getter) -> Getter:
+    """Rows that are variants would otherwise write their tags."""
+    return lambda model: getter(model) | {key: [*map(row_body, vars(model)[key])]}

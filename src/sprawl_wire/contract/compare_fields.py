@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._codec.description import FieldEntry, StructType, is_required, notation
+from .description import FieldEntry, StructType, is_required, notation
 from .edits import in_sequence
 from .findings import Effect, Finding
 

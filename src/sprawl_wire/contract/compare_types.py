@@ -7,7 +7,8 @@ its own, and a change to a shared type is found once.
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .._codec.description import (
+from .compare_fields import by_key, key_findings, presence_findings
+from .description import (
     Definition,
     Description,
     IntegerType,
@@ -17,7 +18,6 @@ from .._codec.description import (
     arms_of,
     peel,
 )
-from .compare_fields import by_key, key_findings, presence_findings
 from .edits import Edits, in_set
 from .findings import ChangeClass, Effect, Finding
 

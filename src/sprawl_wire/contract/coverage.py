@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._codec.description import Description, FieldEntry, arms_of, peel
+from .description import Description, FieldEntry, arms_of, peel
 
 SMALL_SET = 12
 """A set of words up to this size needs a golden for each word."""

@@ -2,8 +2,8 @@
 
 import orjson
 
-from .._codec.description import Definition, FieldEntry, arms_of, peel
-from .._codec.json_schema import definition_schema
+from .description import Definition, FieldEntry, arms_of, peel
+from .json_schema import definition_schema
 from .snapshot import SIDES, Contract, dumps
 
 _TYPESCRIPT_HEADING = """\

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from .._codec.codec import not_json
+from .._codec import not_json
 
 T = TypeVar("T")
 

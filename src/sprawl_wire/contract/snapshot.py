@@ -8,9 +8,9 @@ import orjson
 from blake3 import blake3
 from typing_extensions import TypedDict
 
-from .._codec.description import Description, arms_of, base_name, describe
 from ..framing import CLIENT, SERVER
 from ..handshake import NAME_TABLES, WIRE_V, schema_hash
+from .description import Description, arms_of, base_name, describe
 from .files import ContractError, conform, parse, read_bytes
 
 FORMAT = 1

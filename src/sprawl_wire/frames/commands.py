@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeAlias
 
-from .._codec import Defaulted, Model, Private, Tagged, raw_object, untyped
+from .._codec import Defaulted, Model, Private, Tagged, raw_object, tags_with_no_model
 from . import names
 from .scalars import (
     Ceiling,
@@ -14,6 +14,7 @@ from .scalars import (
     Raw,
     SecretRef,
     Window,
+    idem_in,
 )
 from .tuning import EndpointTuning
 
@@ -64,14 +65,19 @@ class SelectModel(Model, tag="select_model", under="command", frozen=True):
 _Typed: TypeAlias = ProbeEndpoint | AttachEndpoint | SelectModel
 
 # A secret must never reach a socket, so `put_secret` has a name and no wire form.
-_PASSED = [tag for tag in untyped(names.COMMANDS, _Typed) if tag != "put_secret"]
+_PASSED = [tag for tag in tags_with_no_model(names.COMMANDS, _Typed) if tag != "put_secret"]
 
 
-class OtherCommand(Model, passes=_PASSED, under="command", frozen=True):
+class OtherCommand(Model, untyped=_PASSED, under="command", frozen=True):
     """A command that this library carries without typing it."""
 
     tag: str
     body: Annotated[Raw, raw_object()]
+
+    @property
+    def idem(self) -> IdemKey | None:
+        """The key in its body, if there is one."""
+        return idem_in(self.body)
 
 
 Command: TypeAlias = Annotated[_Typed | OtherCommand, Tagged("Command")]

@@ -28,7 +28,7 @@ class Ask(Model, tag="ask", frozen=True):
     query: Query
 
 
-class OtherClientFrame(Model, passes=["monitor"], frozen=True):
+class OtherClientFrame(Model, untyped=["monitor"], frozen=True):
     """A client's frame that this library carries without typing it."""
 
     tag: str
@@ -65,7 +65,7 @@ class Accepted(Model, tag="accepted", newtype=True, frozen=True):
     idem: IdemKey
 
 
-class OtherServerFrame(Model, passes=["log", "output", "monitor"], frozen=True):
+class OtherServerFrame(Model, untyped=["log", "output", "monitor"], frozen=True):
     """A city's frame that this library carries without typing it."""
 
     tag: str

@@ -4,7 +4,10 @@ from typing import Annotated, TypeAlias
 
 from .._codec import Model, Omit, Payload, Tagged
 from .names import EventKind
-from .scalars import Address, B3Hash, RunId, u32, u64
+from .scalars import Address, B3Hash, IdemKey, RunId, idem_in, u32, u64
+
+RECORD_FORMAT = 2
+"""The `v` of the records that we write. We read every one from 1 up to it."""
 
 
 class EventRecord(Model, tag="event", closed=True, frozen=True):
@@ -25,6 +28,12 @@ class EventRecord(Model, tag="event", closed=True, frozen=True):
     kind: EventKind
     data: Payload
     ig: Omit[bool] = False
+    """Whether a reader that does not know `kind` may skip the record."""
+
+    @property
+    def idem(self) -> IdemKey | None:
+        """The key of the command that caused it, if one did."""
+        return idem_in(self.data)
 
 
 class Said(Model, tag="said", newtype=True, frozen=True):

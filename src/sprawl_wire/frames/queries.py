@@ -2,10 +2,13 @@
 
 from typing import Annotated, TypeAlias
 
-from .._codec import Model, Omit, Tagged, untyped
+from .._codec import Model, Omit, Tagged, tags_with_no_model
 from . import names
+from .costs import CostAnswer, CostOf, CostOfAnswer, CostView, RunCosts, RunCostsAnswer
 from .endpoints import EndpointsAnswer, EndpointView
 from .figures import ModelFigures, ModelFiguresAnswer
+from .history import History, HistoryAnswer, HistoryRange, HistoryRangeAnswer, RunHistory
+from .hosts import KnownHosts, KnownHostsAnswer
 from .rounds import Rounds, RoundsAnswer
 from .scalars import Raw
 
@@ -18,12 +21,37 @@ class Unavailable(Model, tag="unavailable", under="answer", frozen=True):
     reason: Omit[str | None] = None
 
 
-TypedQuery: TypeAlias = ModelFigures | EndpointView | Rounds
-TypedAnswer: TypeAlias = ModelFiguresAnswer | EndpointsAnswer | RoundsAnswer | Unavailable
+TypedQuery: TypeAlias = (
+    ModelFigures
+    | EndpointView
+    | Rounds
+    | History
+    | RunHistory
+    | HistoryRange
+    | CostView
+    | CostOf
+    | RunCosts
+    | KnownHosts
+)
+TypedAnswer: TypeAlias = (
+    ModelFiguresAnswer
+    | EndpointsAnswer
+    | RoundsAnswer
+    | HistoryAnswer
+    | HistoryRangeAnswer
+    | CostAnswer
+    | CostOfAnswer
+    | RunCostsAnswer
+    | KnownHostsAnswer
+    | Unavailable
+)
 
 
 class OtherQuery(
-    Model, passes=untyped(names.QUERIES, TypedQuery), bare=names.BARE_QUERIES, frozen=True
+    Model,
+    untyped=tags_with_no_model(names.QUERIES, TypedQuery),
+    bare=names.BARE_QUERIES,
+    frozen=True,
 ):
     """A query that this library carries without typing it."""
 
@@ -32,7 +60,9 @@ class OtherQuery(
     """None for a bare query. A body of JSON `null` is `RawJson.of(None)`."""
 
 
-class OtherAnswer(Model, passes=untyped(names.ANSWERS, TypedAnswer), under="answer", frozen=True):
+class OtherAnswer(
+    Model, untyped=tags_with_no_model(names.ANSWERS, TypedAnswer), under="answer", frozen=True
+):
     """An answer that this library carries without typing it."""
 
     tag: str

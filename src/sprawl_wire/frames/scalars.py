@@ -1,5 +1,6 @@
 """Numbers, checked text, and the words that several topics share."""
 
+import re
 from enum import StrEnum, auto
 from os import urandom
 from typing import Annotated, TypeAlias
@@ -21,8 +22,9 @@ ProviderName: TypeAlias = Annotated[str, text("ProviderName")]
 B3Hash: TypeAlias = Annotated[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
 GitOid: TypeAlias = Annotated[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]
 
+_IDEM_PATTERN = "idem1-[0-9a-f]{32}"
 IdemKey: TypeAlias = Annotated[
-    str, text("IdemKey", "idem1-[0-9a-f]{32}", "idem1- and 32 lower-case hex digits")
+    str, text("IdemKey", _IDEM_PATTERN, "idem1- and 32 lower-case hex digits")
 ]
 """Names one action, so that a retry does not repeat it."""
 
@@ -39,6 +41,22 @@ SecretRef: TypeAlias = Annotated[
 """Where a secret is kept. The secret itself has no form on the wire."""
 
 AccountId: TypeAlias = Annotated[str, text("AccountId", "[a-z0-9]+", "one or more of a-z and 0-9")]
+
+# A decimal from 1 to 4294967295, a digit of that limit at a time.
+_NODE = (
+    "(?:[1-9][0-9]{0,8}|[1-3][0-9]{9}|4[01][0-9]{8}|42[0-8][0-9]{7}|429[0-3][0-9]{6}"
+    "|4294[0-8][0-9]{5}|42949[0-5][0-9]{4}|429496[0-6][0-9]{3}|4294967[01][0-9]{2}"
+    "|42949672[0-8][0-9]|429496729[0-5])"
+)
+NodeId: TypeAlias = Annotated[
+    str,
+    text(
+        "NodeId",
+        rf"{_NODE}(?:\.{_NODE}){{0,9}}",
+        "1 to 10 numbers from 1 to 4294967295 joined by dots, with no leading zero",
+    ),
+]
+"""A node of a city's roadmap, such as `1.4.2`."""
 
 _NEVER = r"/\\:\x00-\x1f\x7f-\x9f"
 _NEVER_LAST = r". \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
@@ -60,6 +78,13 @@ Raw: TypeAlias = RawJson
 def new_idem() -> str:
     """A random `IdemKey`. Make one for each action, and send the same one on a retry."""
     return f"idem1-{urandom(16).hex()}"
+
+
+def idem_in(body: RawJson) -> str | None:
+    """The `idem` of an untyped object, if it has one that is an `IdemKey`."""
+    # Most bodies have none, and searching the text is much quicker than parsing it.
+    idem = body.value().get("idem") if '"idem":' in body.text else None
+    return idem if isinstance(idem, str) and re.fullmatch(_IDEM_PATTERN, idem) else None
 
 
 class DialectKind(StrEnum):

@@ -5,6 +5,12 @@ from enum import StrEnum, auto
 from .._codec import Defaulted, Model, Omit, Private
 from .scalars import AccountId, Ceiling, SecretRef, u32, u64
 
+IN_FLIGHT_MAX = 256
+"""The most calls at once that a city allows an endpoint."""
+
+ZERO_IS_NONE = ("timeout_ms", "stream_idle_timeout_ms", "max_in_flight")
+"""The fields in which 0 is a cleared box, and so means the default. Zero retries is a choice."""
+
 
 class Proxying(StrEnum):
     """When calls go through the machine's proxy."""

@@ -1,7 +1,6 @@
 """How a rule says no. No argument may hold text that a person typed."""
 
-from ..errors import WireError
-from ..frames.refusal import ErrorCode
+from ..errors import ErrorCode, WireError
 
 USE_A_REFERENCE = "Store the secret, and write its reference in the form secret:realm/name."
 

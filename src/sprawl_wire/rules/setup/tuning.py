@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from ..errors import WireError
-from ..frames.tuning import BodyOverride, EndpointTuning, HeaderPair, ProviderAccount, Proxying
+from ...errors import WireError
+from ...frames.tuning import (
+    IN_FLIGHT_MAX,
+    ZERO_IS_NONE,
+    BodyOverride,
+    EndpointTuning,
+    HeaderPair,
+    ProviderAccount,
+    Proxying,
+)
+from ..refusals import USE_A_REFERENCE, invalid
+from ..text import is_http_token, is_secret_ref, pieces, trim
 from .credentials import has_key_shape, reads_as_credential, starts_as_a_key
-from .refusals import USE_A_REFERENCE, invalid
-from .text import is_http_token, is_secret_ref, pieces, trim
-
-IN_FLIGHT_MAX = 256
 
 _SETTLE = "settle a tuning"
 _CREDENTIAL_HEADERS = frozenset(
@@ -36,10 +42,7 @@ def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
     return tuning.model_copy(
         update={
             "label": trim(tuning.label or "") or None,
-            # No request can finish in 0 ms. Zero retries does mean something, so that stays.
-            "timeout_ms": tuning.timeout_ms or None,
-            "stream_idle_timeout_ms": tuning.stream_idle_timeout_ms or None,
-            "max_in_flight": tuning.max_in_flight or None,
+            **{name: getattr(tuning, name) or None for name in ZERO_IS_NONE},
             "headers": tuple(_headers(f"{path}/headers", tuning.headers)),
             "overrides": tuple(_overrides(f"{path}/overrides", tuning.overrides)),
             "proxying": tuning.proxying or Proxying.EXCEPT_LOCAL,

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from .._codec import Codec
-from .._codec.shapes import ListOf, Nullable
-from ..errors import WireError
-from ..frames.tuning import EndpointTuning, Proxying
-from .tuning import IN_FLIGHT_MAX
+from ..._codec import Codec, shapes
+from ...errors import WireError
+from ...frames.tuning import IN_FLIGHT_MAX, ZERO_IS_NONE, EndpointTuning, Proxying
 
 # From the declaration, so that a new field is read back as well as written.
 _SCALARS = {
     field.key: Codec(field.shape.item)
     for field in EndpointTuning.__layout__.struct.fields
-    if isinstance(field.shape, Nullable) and not isinstance(field.shape.item, ListOf)
+    if isinstance(field.shape, shapes.Nullable) and not isinstance(field.shape.item, shapes.ListOf)
 }
 
 
@@ -36,7 +34,7 @@ def from_stored(stored: Any) -> dict[str, Any]:
             wire[key] = _SCALARS[key].read_parsed(stored[key])
         except WireError:
             continue
-    for key in ("timeout_ms", "stream_idle_timeout_ms", "max_in_flight"):
+    for key in ZERO_IS_NONE:
         wire[key] = wire.get(key) or None
     if (wire["max_in_flight"] or 0) > IN_FLIGHT_MAX:
         wire["max_in_flight"] = None

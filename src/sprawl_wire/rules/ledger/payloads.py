@@ -3,18 +3,26 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from .._codec import Defaulted, Model, Omit, Payload, Private, codec_of, derived
-from ..errors import WireError
-from ..frames.endpoints import CONNECTION_KINDS
-from ..frames.events import EventRecord
-from ..frames.figures import FigureFrom, FiguresAsked
-from ..frames.names import EventKind
-from ..frames.refusal import ErrorCode
-from ..frames.scalars import Ceiling, DialectKind, InputKinds, ModelTag, Raw, SecretRef, Window, u64
-from ..frames.tuning import EndpointTuning
-from .refusals import unreadable
+from ..._codec import Defaulted, Model, Omit, Payload, Private, codec_of, derived
+from ...errors import ErrorCode, WireError
+from ...frames.endpoints import CONNECTION_KINDS
+from ...frames.events import EventRecord
+from ...frames.figures import FigureFrom, FiguresAsked
+from ...frames.names import EventKind
+from ...frames.scalars import (
+    Ceiling,
+    DialectKind,
+    InputKinds,
+    ModelTag,
+    Raw,
+    SecretRef,
+    Window,
+    u64,
+)
+from ...frames.tuning import EndpointTuning
+from ..refusals import unreadable
+from ..setup.tuning import check_accounts
 from .stored_tuning import from_stored, to_stored
-from .tuning import check_accounts
 
 
 class EndpointAttached(Model, frozen=True):

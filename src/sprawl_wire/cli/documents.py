@@ -7,9 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 
-from ._codec import MAX_FRAME_BYTES
-from ._codec.brackets import depth_steps
-from ._codec.codec import not_json, too_large
+from .._codec import MAX_FRAME_BYTES, depth_steps, not_json, too_large
 
 _WHITE_SPACE = " \t\r\n"
 

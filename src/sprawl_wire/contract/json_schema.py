@@ -39,6 +39,9 @@ def definition_schema(definition: Definition, refer: Refer) -> Schema:
             return {"type": "string", "enum": definition["words"]}
         case "json":
             return {} if definition["holds"] == "any" else {"type": "object"}
+        case "pair":
+            items = [_reference_schema(item, refer) for item in definition["items"]]
+            return {"type": "array", "prefixItems": items, "minItems": 2, "maxItems": 2}
         case "struct":
             fields = definition["fields"]
             properties = {field["key"]: _field_schema(field, refer) for field in fields}

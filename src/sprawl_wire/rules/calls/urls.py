@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._codec import codec_of
-from ..errors import WireError
-from ..frames.scalars import DialectKind
-from .credentials import has_key_shape, names_a_secret, reads_as_credential
+from ..._codec import codec_of
+from ...errors import WireError
+from ...frames.scalars import DialectKind
+from ..figures.presets import BUILT_IN_PRESETS, Presets
+from ..refusals import invalid
+from ..setup.credentials import has_key_shape, names_a_secret, reads_as_credential
+from ..text import CONTROLS, WHITE_SPACE, ascii_lower, pieces, trim
 from .hosts import Place, place_of
-from .presets import BUILT_IN_PRESETS, Presets
-from .refusals import invalid
-from .text import CONTROLS, WHITE_SPACE, ascii_lower, pieces, trim
 
 CALL_PATHS = {
     DialectKind.ANTHROPIC: "/messages",

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from .._codec import Payload, RawJson
-from ..frames.commands import AttachEndpoint, ProbeEndpoint
-from .book import Book
-from .endpoint import Credential, Endpoint, credential_for, serving_credential
-from .payloads import EndpointProbed, ProbedModel, ProbeFailure
-from .presets import BUILT_IN_PRESETS, Presets
-from .refusals import invalid
-from .text import has_control, trim
+from ..._codec import Payload, RawJson
+from ...frames.commands import AttachEndpoint, ProbeEndpoint
+from ..calls.endpoint import Credential, Endpoint, credential_for, serving_credential
+from ..calls.urls import normalise_url
+from ..figures.presets import BUILT_IN_PRESETS, Presets
+from ..ledger.book import Book
+from ..ledger.payloads import EndpointProbed, ProbedModel, ProbeFailure
+from ..refusals import invalid
+from ..text import has_control, trim
 from .tuning import check_header_name, settle_tuning_at
-from .urls import normalise_url
 
 _SETTLE = "settle an endpoint"
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from .text import ascii_lower
+from ..text import ascii_lower
 
 _ALPHANUMERIC, _BASE64_URL, _HEX = "A-Za-z0-9", "A-Za-z0-9_=-", "0-9a-f"
 _KEY_SHAPES = [  # prefix, alphabet, least length with the prefix

@@ -4,15 +4,14 @@ from typing import cast
 
 from blake3 import blake3
 
-from .._codec import Payload
-from ..frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
-from ..frames.envelope import ServerFrame
-from ..frames.events import EventRecord
-from ..frames.names import EventKind
-from ..frames.refusal import Refusal
+from ..._codec import Payload
+from ...frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
+from ...frames.envelope import ServerFrame
+from ...frames.events import RECORD_FORMAT, EventRecord
+from ...frames.names import EventKind
+from ...frames.refusal import Refusal
 from .payloads import EndpointAttached, EndpointProbed, ModelSelected, read_data
 
-_RECORD_FORMAT = 2
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
 _REFUSALS_NAME_THEIR_REQUEST_SINCE = 82
 _SUCCESS = {
@@ -38,7 +37,7 @@ def next_event(
     else:
         seq, prev = previous.seq + 1, blake3(previous.model_dump_json().encode()).hexdigest()
     return EventRecord(
-        v=_RECORD_FORMAT,
+        v=RECORD_FORMAT,
         run=run,
         seq=seq,
         prev=prev,

@@ -10,8 +10,7 @@ from typing import Any, Literal, NotRequired, TypeAlias
 import orjson
 from typing_extensions import TypedDict
 
-from . import shapes
-from .writer import wire_form
+from .._codec import shapes, wire_form
 
 
 class BooleanType(TypedDict):
@@ -54,6 +53,13 @@ class FieldEntry(TypedDict):
     omit: NotRequired[bool]
 
 
+class PairType(TypedDict):
+    """Its name is its notation, such as `(String, u64)`."""
+
+    kind: Literal["pair"]
+    items: list[str]
+
+
 class StructType(TypedDict):
     kind: Literal["struct"]
     closed: bool
@@ -69,7 +75,7 @@ class UnionType(TypedDict):
 
 
 Definition: TypeAlias = (
-    BooleanType | IntegerType | TextType | WordsType | JsonType | StructType | UnionType
+    BooleanType | IntegerType | TextType | WordsType | JsonType | PairType | StructType | UnionType
 )
 Description: TypeAlias = dict[str, Definition]
 
@@ -78,21 +84,10 @@ def describe(*roots: shapes.Shape) -> Description:
     found: Description = {}
     for root in roots:
         for shape in shapes.reachable(root):
-            definition, name = _define(shape), type_name(shape)
+            definition, name = _define(shape), shapes.type_name(shape)
             if definition is not None and found.setdefault(name, definition) != definition:
                 raise TypeError(f"two different types are named {name}")
     return dict(sorted(found.items()))
-
-
-def type_name(shape: shapes.Shape) -> str:
-    match shape:
-        case shapes.Nullable(item):
-            return f"{type_name(item)}?"
-        case shapes.ListOf(item):
-            return f"[{type_name(item)}]"
-        case shapes.Newtype(field=field):
-            return type_name(field.shape)
-    return shape.name
 
 
 def peel(reference: str) -> tuple[Literal["nullable", "list", "named"], str]:
@@ -125,26 +120,28 @@ def _define(shape: shapes.Shape) -> Definition | None:
             return {"kind": "integer", "bits": bits, "least": least}
         case shapes.Text(pattern=pattern):
             return {"kind": "text", "pattern": pattern}
-        case shapes.Words(members=members):
+        case shapes.Enum(members=members):
             return {"kind": "words", "words": sorted(map(str, members))}
         case shapes.Json(cls=cls, object_only=object_only):
             if cls._is_payload:
                 return {"kind": "json", "holds": "payload"}
             return {"kind": "json", "holds": "object" if object_only else "any"}
+        case shapes.Pair(items):
+            return {"kind": "pair", "items": [*map(shapes.type_name, items)]}
         case shapes.Struct(fields=fields, closed=closed):
             return {"kind": "struct", "closed": closed, "fields": [*map(_field_entry, fields)]}
-        case shapes.Union(arms=arms):
+        case shapes.Union(variants=arms):
             typed: dict[str, str | None] = {}
             passed: dict[str, str | None] = {}
             for arm in sorted(arms, key=lambda arm: arm.tag):
-                body = None if arm.body is None else type_name(arm.body)
-                (passed if arm.passed else typed)[arm.tag] = body
+                body = None if arm.body is None else shapes.type_name(arm.body)
+                (passed if arm.untyped else typed)[arm.tag] = body
             return {"kind": "union", "typed": typed, "passed": passed}
     return None
 
 
 def _field_entry(field: shapes.Field) -> FieldEntry:
-    entry: FieldEntry = {"key": field.key, "type": type_name(field.shape)}
+    entry: FieldEntry = {"key": field.key, "type": shapes.type_name(field.shape)}
     default = field.wire_default
     if isinstance(default, shapes.Derived):
         table = default.table and {str(key): value for key, value in sorted(default.table.items())}

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from .._codec import Payload, codec_of
-from ..frames.commands import AttachEndpoint
-from ..frames.scalars import ModelTag
-from ..frames.tuning import ModelGeneration, ParameterSupport
-from .book import Book
-from .overrides import override_value
-from .payloads import EndpointAttached
-from .presets import BUILT_IN_PRESETS, Presets
-from .refusals import invalid
+from ..._codec import Payload, codec_of
+from ...frames.commands import AttachEndpoint
+from ...frames.scalars import ModelTag
+from ...frames.tuning import ModelGeneration, ParameterSupport
+from ..calls.overrides import override_value
+from ..figures.presets import BUILT_IN_PRESETS, Presets
+from ..ledger.book import Book
+from ..ledger.payloads import EndpointAttached
+from ..refusals import invalid
 from .settling import settle_with_own_credential
 
 _ATTACH = "attach an endpoint"

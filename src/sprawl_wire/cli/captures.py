@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
-from ._codec import Codec, codec_of
-from ._codec.shapes import Union
+from .._codec import Codec, codec_of, shapes
+from ..errors import WireError
+from ..frames.events import EventRecord
+from ..framing import CLIENT, SERVER
 from .documents import Broken, documents
-from .errors import WireError
-from .frames.events import EventRecord
-from .framing import CLIENT, SERVER
 
 _LEDGER_LINE = codec_of(EventRecord)
 _LEDGER_KEYS = frozenset({"v", "seq", "prev", "kind"})
 _SIDE_OF_TAG = {
-    arm.tag: side
+    variant.tag: side
     for side in (CLIENT, SERVER)
-    if isinstance(side.shape, Union)
-    for arm in side.shape.arms
+    if isinstance(side.shape, shapes.Union)
+    for variant in side.shape.variants
 }
 
 

@@ -7,19 +7,20 @@ from typing import Any, Self, TypeVar
 
 import orjson
 
-from .._codec import assembler, codec_of
-from .._codec.codec import not_json
-from ..errors import WireError
-from ..frames.endpoints import ChosenSummary, EndpointsAnswer
-from ..frames.events import EventRecord
-from ..frames.names import EventKind
-from ..frames.scalars import ModelTag
-from ..frames.tuning import EndpointTuning
-from .endpoint import Credential, Endpoint, serving_credential
+from ..._codec import assembler, codec_of, not_json
+from ...errors import ErrorCode, WireError
+from ...frames.endpoints import ChosenSummary, EndpointsAnswer
+from ...frames.events import EventRecord
+from ...frames.names import EventKind
+from ...frames.scalars import ModelTag
+from ...frames.tuning import EndpointTuning
+from ..calls.call import Call
+from ..calls.endpoint import Endpoint, stored_endpoint
+from ..calls.urls import slice_url
+from ..figures.presets import BUILT_IN_PRESETS, Presets
+from ..refusals import invalid, unreadable
+from ..text import trim
 from .payloads import EndpointAttached, EndpointLost, ModelSelected, read_data
-from .refusals import invalid, unreadable
-from .text import trim
-from .urls import slice_url
 from .view import KeyStates, ModelFacts, summarise
 
 T = TypeVar("T")
@@ -103,22 +104,40 @@ class Book:
         choice = self._choices.get(tag)
         return choice if choice and choice.model == model and choice.endpoint == endpoint else None
 
-    def endpoint(self, name: str, *, account: str | None = None) -> Endpoint:
+    def endpoint(
+        self, name: str, *, account: str | None = None, presets: Presets = BUILT_IN_PRESETS
+    ) -> Endpoint:
         """The endpoint as it was settled. The first account serves, unless one is named."""
         stored = self._endpoints.get(name)
         if stored is None:
             raise invalid("use an endpoint", "/name", "it is not attached", "Attach it first.")
-        own = Credential(stored.auth, stored.auth_header) if stored.auth else None
-        credential = serving_credential(stored.tuning, own, stored.dialect, account)
-        return Endpoint(name, stored.base_url, stored.dialect, stored.tuning, credential)
+        return stored_endpoint(stored, account, presets)
+
+    def call(
+        self, tag: ModelTag, *, account: str | None = None, presets: Presets = BUILT_IN_PRESETS
+    ) -> Call:
+        """The model that is chosen for a role, at its endpoint.
+
+        Raises:
+            WireError: `E_MODEL_UNCHOSEN` if the role has no model.
+        """
+        choice = self._choices.get(tag)
+        if choice is None:
+            cause, recovery = "no model is chosen for this role", "Select one first."
+            raise WireError(ErrorCode.E_MODEL_UNCHOSEN, "call a model", "/tag", cause, recovery)
+        return Call(self.endpoint(choice.endpoint, account=account, presets=presets), choice)
 
     def view(
-        self, *, facts: ModelFacts | None = None, key_states: KeyStates | None = None
+        self,
+        *,
+        facts: ModelFacts | None = None,
+        key_states: KeyStates | None = None,
+        presets: Presets = BUILT_IN_PRESETS,
     ) -> EndpointsAnswer:
         """The answer to `EndpointView`. What the keywords do not give is shown as unknown."""
         return EndpointsAnswer(
             endpoints=tuple(
-                summarise(self._endpoints[name], facts or {}, key_states or {})
+                summarise(self._endpoints[name], facts or {}, key_states or {}, presets)
                 for name in sorted(self._endpoints)
             ),
             chosen=tuple(

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
-from .._codec import assembler
-from ..frames.endpoints import AccountStatus, EndpointSummary, KeyState
-from ..frames.model_facts import (
+from ..._codec import assembler
+from ...frames.endpoints import AccountStatus, EndpointSummary, KeyState
+from ...frames.model_facts import (
     GenerationAnswer,
     Listing,
     ModelFactsSummary,
@@ -15,11 +15,12 @@ from ..frames.model_facts import (
     Switch,
     ThinkingOffer,
 )
-from ..frames.scalars import DialectKind
-from ..frames.tuning import GenerationSettings, ParameterSupport
-from .endpoint import label_of
+from ...frames.scalars import DialectKind
+from ...frames.tuning import GenerationSettings, ParameterSupport
+from ..calls.endpoint import label_of
+from ..calls.urls import slice_url
+from ..figures.presets import Presets
 from .payloads import EndpointAttached
-from .urls import slice_url
 
 ModelFacts: TypeAlias = Mapping[tuple[str, str], ModelFactsSummary]
 """By endpoint name and model id."""
@@ -30,7 +31,9 @@ KeyStates: TypeAlias = Mapping[tuple[str, str], KeyState]
 _assemble_facts = assembler(ModelFactsSummary)
 
 
-def summarise(stored: EndpointAttached, facts: ModelFacts, keys: KeyStates) -> EndpointSummary:
+def summarise(
+    stored: EndpointAttached, facts: ModelFacts, keys: KeyStates, presets: Presets
+) -> EndpointSummary:
     accounts = stored.tuning.accounts or ()
     references = [account.reference for account in accounts] or [stored.auth]
     return EndpointSummary(

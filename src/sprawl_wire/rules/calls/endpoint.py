@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..frames.scalars import DialectKind
-from ..frames.tuning import EndpointTuning, Proxying
+from ...frames.scalars import DialectKind
+from ...frames.tuning import EndpointTuning, Proxying
+from ..figures.presets import Presets
+from ..ledger.payloads import EndpointAttached
+from ..refusals import invalid
+from ..text import ascii_lower, has_control, is_secret_ref, trim
 from .hosts import Place
 from .overrides import apply_overrides
-from .refusals import invalid
-from .text import ascii_lower, has_control, is_secret_ref, trim
 from .urls import CALL_PATHS, request_url, slice_url
 
 _TIMEOUT_MS = 120_000
@@ -140,6 +142,13 @@ class Endpoint:
     def body(self, body: Mapping[str, Any]) -> dict[str, Any]:
         """A call's body with the overrides applied. A probe has no body."""
         return apply_overrides(body, self.tuning.overrides)
+
+
+def stored_endpoint(stored: EndpointAttached, account: str | None, presets: Presets) -> Endpoint:
+    """The endpoint as it was settled. No refusal is run again."""
+    own = Credential(stored.auth, stored.auth_header) if stored.auth else None
+    credential = serving_credential(stored.tuning, own, stored.dialect, account)
+    return Endpoint(stored.name, stored.base_url, stored.dialect, stored.tuning, credential)
 
 
 def _redeemed(redeem: Callable[[str], str], reference: str, path: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
-from .._codec import Defaulted, JsonText, Model
-from ..frames.figures import FigureFrom, Sent, WindowLine
-from ..frames.scalars import Ceiling, DialectKind, InputKinds, Window
-from .text import ascii_lower, pieces
+from ..._codec import Defaulted, JsonText, Model
+from ...frames.figures import FigureFrom, Sent, WindowLine
+from ...frames.scalars import Ceiling, DialectKind, InputKinds, Window
+from ..text import ascii_lower, pieces
 
 
 class CatalogueRow(Model, frozen=True):

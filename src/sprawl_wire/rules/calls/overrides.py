@@ -6,11 +6,10 @@ from typing import Any
 
 import orjson
 
-from .._codec import MAX_DEPTH
-from .._codec.brackets import depth_steps
-from ..frames.tuning import BodyOverride
-from .refusals import invalid
-from .text import pieces
+from ..._codec import MAX_DEPTH, depth_steps
+from ...frames.tuning import BodyOverride
+from ..refusals import invalid
+from ..text import pieces
 
 _APPLY = "apply an override"
 

@@ -1,10 +1,9 @@
 """One ladder for a model's figures, so that a form's placeholder is what a pick then records."""
 
-from .._codec import Payload, assembler
-from .._codec.large import collector_paused
-from ..errors import WireError
-from ..frames.commands import SelectModel
-from ..frames.figures import (
+from ..._codec import Payload, assembler
+from ...errors import WireError
+from ...frames.commands import SelectModel
+from ...frames.figures import (
     FigureFrom,
     FiguresAsked,
     FiguresLine,
@@ -14,16 +13,15 @@ from ..frames.figures import (
     Sent,
     WindowLine,
 )
-from ..frames.queries import Unavailable
-from ..frames.scalars import DialectKind, InputKinds
-from .book import Book
-from .payloads import ModelSelected
+from ...frames.queries import Unavailable
+from ...frames.scalars import DialectKind, InputKinds
+from ..calls.urls import normalise_url, slice_url
+from ..ledger.book import Book
+from ..ledger.payloads import ModelSelected
+from ..refusals import invalid
 from .presets import BUILT_IN_PRESETS, UNKNOWN, Presets
-from .refusals import invalid
-from .urls import normalise_url, slice_url
 
 _SELECT = "select a model"
-_MANY_ROWS = 5_000
 _PERSON, _UPSTREAM, _REGISTERED = FigureFrom.PERSON, FigureFrom.UPSTREAM, FigureFrom.REGISTERED
 _TEXT = InputKinds.TEXT
 
@@ -100,8 +98,7 @@ def answer_model_figures(
     except WireError as error:
         return Unavailable(query="ModelFigures", reason=str(error.refusal))
     climb = _Ladder(query.endpoint, base.url, base.face, book, presets).climb
-    with collector_paused(len(query.models) > _MANY_ROWS):
-        return _answer({"models": tuple([climb(row) for row in query.models])})
+    return _answer({"models": tuple([climb(row) for row in query.models])})
 
 
 def selected_payload(

@@ -1,0 +1,1 @@
+"""A model's window and ceiling: the ladder and the presets."""

@@ -1,0 +1,1 @@
+"""A city's ledger: its chain, the book, the endpoint view and spending."""

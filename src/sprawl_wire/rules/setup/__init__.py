@@ -1,0 +1,1 @@
+"""Setting an endpoint up: settling, the credential scan, model lists and attaching."""
