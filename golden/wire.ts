@@ -23,9 +23,15 @@ export type AccountStep =
 export type Address = string;
 
 export type Answer =
+  | { cost: CostAnswer }
+  | { cost_of: CostOfAnswer }
   | { endpoints: EndpointsAnswer }
+  | { history: HistoryAnswer }
+  | { history_range: HistoryRangeAnswer }
+  | { known_hosts: KnownHostsAnswer }
   | { model_figures: ModelFiguresAnswer }
   | { rounds: RoundsAnswer }
+  | { run_costs: RunCostsAnswer }
   | { unavailable: Unavailable }
   | { agent_catalog: Raw }
   | { agent_spec: Raw }
@@ -41,8 +47,6 @@ export type Answer =
   | { commits: Raw }
   | { config: Raw }
   | { content: Raw }
-  | { cost: Raw }
-  | { cost_of: Raw }
   | { devices: Raw }
   | { discards: Raw }
   | { doctor: Raw }
@@ -54,12 +58,9 @@ export type Answer =
   | { github_login: Raw }
   | { governance: Raw }
   | { guide: Raw }
-  | { history: Raw }
-  | { history_range: Raw }
   | { hunks: Raw }
   | { identity: Raw }
   | { inbox: Raw }
-  | { known_hosts: Raw }
   | { layers: Raw }
   | { listing: Raw }
   | { mcp_health: Raw }
@@ -77,7 +78,6 @@ export type Answer =
   | { release: Raw }
   | { reply: Raw }
   | { run: Raw }
-  | { run_costs: Raw }
   | { sessions: Raw }
   | { shells: Raw }
   | { skill_usage: Raw }
@@ -187,6 +187,27 @@ export type Command =
   | { set_workspace_choice: RawObject }
   | { steer: RawObject }
   | { wake: RawObject };
+
+export type CostAnswer = {
+  total: u64;
+  by_run: Array<[string, u64]>;
+  by_actor: Array<[string, u64]>;
+  by_segment: Array<[string, u64]>;
+  by_tool: Array<[string, u64]>;
+  by_skill: Array<[string, u64]>;
+  unpriced: UnpricedCalls;
+  renewals: Renewals;
+};
+
+export type CostOf = {
+  node: NodeId;
+};
+
+export type CostOfAnswer = {
+  node: NodeId;
+  spent: u64;
+  runs: Array<[RunId, u64]>;
+};
 
 export type Delta = {
   run: RunId;
@@ -457,6 +478,29 @@ export type Hello = {
   token: string | null;
 };
 
+export type History = {
+  before: u64 | null;
+  limit: u32;
+};
+
+export type HistoryAnswer = {
+  records: Array<EventRecord>;
+  earlier: u64 | null;
+};
+
+export type HistoryRange = {
+  from: u64;
+  to: u64;
+  limit: u32;
+};
+
+export type HistoryRangeAnswer = {
+  from: u64;
+  to: u64;
+  records: Array<EventRecord>;
+  next: u64 | null;
+};
+
 export type IdemKey = string;
 
 export type Increment =
@@ -474,6 +518,20 @@ export type KeyState =
   | "missing"
   | "stored"
   | "unread";
+
+export type KnownFace = {
+  dialect: DialectKind;
+  base_url: string;
+};
+
+export type KnownHost = {
+  host: string;
+  faces: Array<KnownFace>;
+};
+
+export type KnownHostsAnswer = {
+  hosts: Array<KnownHost>;
+};
 
 export type Lagged = {
   from: u64;
@@ -520,6 +578,8 @@ export type ModelTag =
   | "main"
   | "ocr"
   | "transcribe";
+
+export type NodeId = string;
 
 export type OfferSource =
   | "person"
@@ -572,9 +632,16 @@ export type Proxying =
   | "never";
 
 export type Query =
+  | { cost_of: CostOf }
+  | "cost_view"
   | "endpoint_view"
+  | { history: History }
+  | { history_range: HistoryRange }
+  | "known_hosts"
   | { model_figures: ModelFigures }
   | { rounds: Rounds }
+  | { run_costs: RunCosts }
+  | { run_history: RunHistory }
   | "agent_catalog"
   | "approval_queue"
   | { archive_search: Raw }
@@ -588,8 +655,6 @@ export type Query =
   | { commits: Raw }
   | { config: Raw }
   | { content: Raw }
-  | { cost_of: Raw }
-  | "cost_view"
   | "devices"
   | "discard_view"
   | "doctor"
@@ -601,12 +666,9 @@ export type Query =
   | { github_login: Raw }
   | "governance"
   | "guide"
-  | { history: Raw }
-  | { history_range: Raw }
   | { hunks: Raw }
   | "identity"
   | { inbox_view: Raw }
-  | "known_hosts"
   | { layers: Raw }
   | { listing: Raw }
   | { mcp_health: Raw }
@@ -624,8 +686,6 @@ export type Query =
   | { range: Raw }
   | "registry_view"
   | { reply: Raw }
-  | { run_costs: Raw }
-  | { run_history: Raw }
   | { run_view: Raw }
   | { sessions: Raw }
   | "shells"
@@ -655,6 +715,14 @@ export type Refusal = {
   request?: IdemKey;
 };
 
+export type Renewals = {
+  billed: u64;
+  read: u64;
+  late: u64;
+  unreported: u64;
+  refused: u64;
+};
+
 export type Retry =
   | "no"
   | "unknown"
@@ -671,6 +739,21 @@ export type RoundsAnswer = {
   opening: Raw | null;
   closing: Raw | null;
   worktree: string | null;
+};
+
+export type RunCosts = {
+  runs: Array<RunId>;
+};
+
+export type RunCostsAnswer = {
+  asked: Array<RunId>;
+  runs: Array<[RunId, u64]>;
+};
+
+export type RunHistory = {
+  run: RunId;
+  before: u64 | null;
+  limit: u32;
 };
 
 export type RunId = string;
@@ -743,6 +826,11 @@ export type Turn = {
 export type Unavailable = {
   query: string;
   reason?: string;
+};
+
+export type UnpricedCalls = {
+  calls: u64;
+  tokens: u64;
 };
 
 export type Used = {

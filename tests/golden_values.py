@@ -1,4 +1,7 @@
-"""Each golden frame, as the public constructors build it."""
+"""Golden frames as the public constructors build them, which pins what the bytes mean in Python.
+
+A new golden needs no entry here, and neither does a new field that has a default.
+"""
 
 import sprawl_wire as sw
 from support import HASH, IDEM, RUN, answered, attach, event, refusal, select
@@ -134,9 +137,6 @@ CLIENT = {
     "ask-endpoint-view": ask(sw.EndpointView()),
     "ask-rounds": ask(sw.Rounds(run=RUN)),
     "other-command": sw.OtherCommand(tag="cancel", body=sw.RawJson.of({"run": RUN, "idem": IDEM})),
-    "other-query": ask(sw.OtherQuery(tag="history", body=RAW)),
-    "other-query-bare": ask(sw.OtherQuery(tag="metrics")),
-    "other-query-null": ask(sw.OtherQuery(tag="history", body=sw.RawJson.of(None))),
     "other-frame": sw.OtherClientFrame(tag="monitor", body=RAW),
 }
 
@@ -232,7 +232,8 @@ SERVER = {
     "rounds-nothing-set": answered(sw.RoundsAnswer(run=RUN)),
     "unavailable": answered(sw.Unavailable(query="ModelFigures", reason="no host")),
     "unavailable-no-reason": answered(sw.Unavailable(query="Rounds")),
-    "other-answer": answered(sw.OtherAnswer(tag="history", body=RAW)),
+    "history-range": answered(sw.HistoryRangeAnswer(from_=3, to=7, records=[event(seq=3)], next=4)),
+    "run-costs": answered(sw.RunCostsAnswer(asked=[RUN], runs=[(RUN, 0)])),
     "other-frame": sw.OtherServerFrame(tag="log", body=RAW),
 }
 

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -9,6 +10,15 @@ import pytest
 import sprawl_wire as sw
 from sprawl_wire.contract import gate
 from support import GOLDEN
+
+RUN_EACH = """
+import contextlib, io, json, sys
+from sprawl_wire.cli import main
+for arguments in json.loads(sys.argv[1]):
+    with contextlib.redirect_stdout(io.StringIO()) as output, contextlib.redirect_stderr(output):
+        status = main(arguments)
+    print(json.dumps([status, output.getvalue()]))
+"""
 
 
 def just_released(folder):
@@ -38,17 +48,23 @@ class Checkout:
         text = (self.source / "_version.py").read_text()
         self.edit("_version.py", text, f'__version__ = "{version}"\n')
 
-    def raise_wire_v(self):
+    def increase_wire_v(self):
         self.edit("handshake.py", f"WIRE_V = {sw.WIRE_V}", f"WIRE_V = {sw.WIRE_V + 1}")
 
     def run(self, *arguments):
-        environment = os.environ | {"PYTHONPATH": str(self.root / "src")}
-        command = [sys.executable, "-m", "sprawl_wire", *map(str, arguments)]
+        """The exit status and the output of a command of the edited library."""
+        return self.run_each(arguments)[0]
+
+    def run_each(self, *commands):
+        """As `run`, with several commands in one process, since starting one takes the time."""
         done = subprocess.run(
-            command, cwd=self.root, env=environment, capture_output=True, encoding="utf-8"
+            [sys.executable, "-c", RUN_EACH, json.dumps(commands)],
+            cwd=self.root,
+            env=os.environ | {"PYTHONPATH": str(self.root / "src")},
+            capture_output=True,
         )
-        assert "Traceback" not in done.stderr, done.stderr
-        return done.returncode, done.stdout + done.stderr
+        assert done.returncode == 0, done.stderr.decode()
+        return [tuple(json.loads(line)) for line in done.stdout.splitlines()]
 
 
 @pytest.fixture

@@ -4,21 +4,24 @@ import json
 
 import pytest
 
+from contract.source_edits import typing_a_query, untyped_query
+
 TUNING, FIGURES, QUERIES = "frames/tuning.py", "frames/figures.py", "frames/queries.py"
 NAMES, EVENTS, SCALARS = "frames/names.py", "frames/events.py", "frames/scalars.py"
 LAGGED = "    from_: u64\n    to: u64\n"
 LABEL = "    label: str | None = None\n"
-TYPED_QUERIES = "TypedQuery: TypeAlias = ModelFigures | EndpointView | Rounds"
+COSTS = "frames/costs.py"
+WITH_BODY = untyped_query(bare=False)
 POLICY = "    POLICY = auto()\n"
 
 # Findings are: id, place, class, the old reader, the new reader, and "bytes" if only they change.
 EDITS = {
     "docstring": ([(TUNING, "The name to show.", "What to call it.")], []),
-    "order of words": ([(TUNING, "ONE = auto()\n    TWO", "TWO = auto()\n    ONE")], []),
+    "order of enum members": ([(TUNING, "ONE = auto()\n    TWO", "TWO = auto()\n    ONE")], []),
     "constructor default": ([(EVENTS, "    who: str\n", '    who: str = "city"\n')], []),
     "optional field": (
-        [(TUNING, LABEL, f"{LABEL}    region: str | None = None\n")],
-        ["field-added EndpointTuning.region shape loses defaults"],
+        [(TUNING, LABEL, f"{LABEL}    novelty: str | None = None\n")],
+        ["field-added EndpointTuning.novelty shape loses defaults"],
     ),
     "required field": (
         [(EVENTS, LAGGED, f"{LAGGED}    count: u32\n")],
@@ -84,11 +87,11 @@ EDITS = {
         [(EVENTS, "closed=True, ", "")],
         ["unknown-keys-changed EventRecord shape reads reads"],
     ),
-    "word added": (
+    "enum member added": (
         [(FIGURES, POLICY, f"{POLICY}    GUESS = auto()\n")],
         ["word-added FigureFrom.guess shape may_refuse reads"],
     ),
-    "word removed": (
+    "enum member removed": (
         [(FIGURES, POLICY, "")],
         ["word-removed FigureFrom.policy shape reads may_refuse"],
     ),
@@ -100,34 +103,29 @@ EDITS = {
         [(NAMES, " unavailable", " unavailable weather")],
         ["arm-added Answer.weather shape may_refuse reads"],
     ),
-    "query given a body": (
-        [
-            (
-                NAMES,
-                "city_view approval_queue metrics cost_view registry_view",
-                "city_view approval_queue cost_view registry_view",
-            )
-        ],
-        ["arm-form-changed Query.metrics shape refuses refuses"],
+    "query made bare": (
+        [(NAMES, 'BARE_QUERIES = _table("""', f'BARE_QUERIES = _table("""{WITH_BODY}')],
+        [f"arm-form-changed Query.{WITH_BODY} shape refuses refuses"],
     ),
-    "typed to passed through": (
-        [(QUERIES, TYPED_QUERIES, "TypedQuery: TypeAlias = ModelFigures | EndpointView")],
+    "typed to untyped": (
+        [(QUERIES, "    | Rounds\n", "")],
         ["arm-untyped Query.rounds shape may_refuse reads"],
     ),
     "typed field made raw": (
         [("frames/rounds.py", "used: Used |", "used: Raw |")],
         ["typed-made-raw Turn.used shape may_refuse reads"],
     ),
-    "passed through to typed": (
-        [
-            (
-                QUERIES,
-                TYPED_QUERIES,
-                'class History(Model, tag="history", frozen=True):\n    of: str\n'
-                f"{TYPED_QUERIES} | History",
-            )
-        ],
-        ["arm-typed Query.history refinement reads may_refuse"],
+    "untyped to typed": (
+        [typing_a_query(WITH_BODY, "of: str")],
+        [f"arm-typed Query.{WITH_BODY} refinement reads may_refuse"],
+    ),
+    "a pair's item": (
+        [(COSTS, "by_tool: tuple[tuple[str, u64]", "by_tool: tuple[tuple[RunId, u64]")],
+        ["pattern-changed CostAnswer.by_tool shape reads may_refuse"],
+    ),
+    "pair made a list": (
+        [(COSTS, "by_tool: tuple[tuple[str, u64]", "by_tool: tuple[tuple[str, ...]")],
+        ["type-changed CostAnswer.by_tool shape may_refuse may_refuse"],
     ),
     "raw field typed": (
         [("frames/rounds.py", "notes: tuple[Raw", "notes: tuple[Used")],
@@ -146,8 +144,8 @@ EDITS = {
         ["name-renamed Command.cancel names may_refuse may_refuse"],
     ),
     "query removed": (
-        [(NAMES, "history run_history", "run_history")],
-        ["name-removed Query.history names reads may_refuse"],
+        [(NAMES, " inbox_view", "")],
+        ["name-removed Query.inbox_view names reads may_refuse"],
     ),
     "query removed with its answer": (
         [(NAMES, " inbox_view", ""), (NAMES, " inbox ", " ")],
@@ -157,10 +155,10 @@ EDITS = {
         ],
     ),
     "query removed with another's answer": (
-        [(NAMES, " inbox_view", ""), (NAMES, " cost ", " ")],
+        [(NAMES, " inbox_view", ""), (NAMES, " discards ", " ")],
         [
             "name-removed Query.inbox_view names reads may_refuse",
-            "arm-removed Answer.cost shape reads may_refuse",
+            "arm-removed Answer.discards shape reads may_refuse",
         ],
     ),
     "commands reordered": (
@@ -186,11 +184,12 @@ def in_brief(finding):
 def test_an_edit_is_found_once_and_classed(checkout, edits, expected):
     for edit in edits:
         checkout.edit(*edit)
-    status, printed = checkout.run("diff", "--exit-code", "--format=json", "golden/contract.json")
+    diff = "diff", "--exit-code", "--format=json", "golden/contract.json"
+    (status, printed), checked = checkout.run_each(diff, ["check"])
     assert [in_brief(finding) for finding in json.loads(printed)] == expected
     assert status == bool(expected)
 
-    status, printed = checkout.run("check")
+    status, printed = checked
     assert status == bool(expected)
-    assert ("Raise WIRE_V" in printed) == any(" shape " in finding for finding in expected)
+    assert ("Increase WIRE_V" in printed) == any(" shape " in finding for finding in expected)
     assert ("Mark a break" in printed) == any(" refinement " in finding for finding in expected)

@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 import sprawl_wire as sw
+from contract.source_edits import typing_a_query, untyped_query
+from sprawl_wire.contract import assert_golden
 from sprawl_wire.contract.releases import is_break, version_of
 from support import files_in
 
@@ -30,7 +32,7 @@ def release_without(checkout, edits):
     return earlier
 
 
-def test_history_adding_max_in_flight_demands_a_rise(checkout):
+def test_history_adding_max_in_flight_demands_an_increase(checkout):
     field = "    max_in_flight: u32 | None = None\n"
     earlier = release_without(checkout, [("frames/tuning.py", field, "")])
     assert earlier["schema_hash"] == sw.schema_hash()
@@ -38,18 +40,18 @@ def test_history_adding_max_in_flight_demands_a_rise(checkout):
     assert status == 1
     assert "field-added at EndpointTuning.max_in_flight" in printed
     assert "sprawl-wire update" in printed
-    checkout.raise_wire_v()
+    checkout.increase_wire_v()
     assert checkout.run("update")[0] == checkout.run("check")[0] == 0
 
 
-def test_history_adding_model_figures_moves_the_hash_and_demands_no_rise(checkout):
+def test_history_adding_model_figures_moves_the_hash_and_demands_no_increase(checkout):
     earlier = release_without(
         checkout,
         [
             ("frames/names.py", " model_figures", ""),
             ("frames/names.py", " model_figures", ""),
-            ("frames/queries.py", "= ModelFigures | ", "= "),
-            ("frames/queries.py", "= ModelFiguresAnswer | ", "= "),
+            ("frames/queries.py", "    ModelFigures\n    | ", "    "),
+            ("frames/queries.py", "    ModelFiguresAnswer\n    | ", "    "),
         ],
     )
     assert earlier["schema_hash"] != sw.schema_hash()
@@ -72,13 +74,13 @@ def test_update_refuses_while_the_rule_is_broken_even_with_no_pinned_contract(ch
     assert checkout.run("check")[0] == 2
 
 
-def test_changes_in_one_release_share_one_rise_and_the_next_needs_its_own(checkout):
+def test_changes_in_one_release_share_one_increase_and_the_next_needs_its_own(checkout):
     frames = files_in(checkout.golden / "frames")
     checkout.edit(*WIDER)
-    checkout.raise_wire_v()
+    checkout.increase_wire_v()
     assert checkout.run("update")[0] == 0
     status, printed = checkout.run("check")
-    assert (status, "Raise the package version" in printed) == (1, True)
+    assert (status, "Increase the package version" in printed) == (1, True)
 
     checkout.set_version(NEXT_PATCH)
     checkout.edit(*WIDER_TOO)
@@ -88,21 +90,20 @@ def test_changes_in_one_release_share_one_rise_and_the_next_needs_its_own(checko
     checkout.edit("frames/events.py", "v: u32", "v: u64")
     checkout.set_version(NEXT_BREAK)
     status, printed = checkout.run("check")
-    assert (status, "Raise WIRE_V" in printed) == (1, True)
+    assert (status, "Increase WIRE_V" in printed) == (1, True)
 
 
-def test_a_refinement_needs_a_break_and_a_golden_but_no_rise(checkout):
-    typed = "TypedQuery: TypeAlias = "
-    declared = f'class CityView(Model, tag="city_view", frozen=True): ...\n{typed}CityView | '
-    checkout.edit("frames/queries.py", typed, declared)
+def test_a_refinement_needs_a_break_and_a_golden_but_no_increase(checkout):
+    tag = untyped_query(bare=True)
+    checkout.edit(*typing_a_query(tag, "..."))
     checkout.set_version(NEXT_PATCH)
     assert checkout.run("update")[0] == 0
     printed = checkout.run("check")[1]
     assert "Mark a break" in printed
-    assert "No golden shows:\n  Query.city_view\n" in printed
+    assert f"No golden shows:\n  Query.{tag}\n" in printed
     checkout.set_version(NEXT_BREAK)
-    frame = b'{"ask":{"ask_id":1,"query":"city_view"}}\n'
-    (checkout.golden / "frames" / "client" / "city-view.json").write_bytes(frame)
+    frame = sw.Ask(ask_id=1, query=sw.OtherQuery(tag=tag))
+    assert_golden(frame, checkout.golden / "frames" / "client" / "new.json", update=True)
     assert checkout.run("check")[0] == 0
 
 
@@ -136,19 +137,19 @@ def test_a_frame_that_a_release_read_must_still_read(checkout):
     assert "/ask/ask_id" in printed
 
 
-def test_a_typed_arm_must_be_in_its_name_table(checkout):
+def test_a_typed_variant_must_be_in_its_name_table(checkout):
     checkout.edit("frames/names.py", " select_model", "")
     checkout.set_version(NEXT_PATCH)
     status, printed = checkout.run("update")
     assert (status, "Command.select_model is typed" in printed) == (1, True)
 
 
-def test_neither_version_may_fall(checkout):
+def test_neither_version_may_decrease(checkout):
     checkout.edit("handshake.py", f"WIRE_V = {sw.WIRE_V}", f"WIRE_V = {sw.WIRE_V - 1}")
     checkout.set_version("0.0.1")
     status, printed = checkout.run("check")
     assert status == 1
-    assert "WIRE_V fell" in printed
+    assert "WIRE_V decreased" in printed
     assert "is below the release" in printed
 
 

@@ -1,8 +1,11 @@
 import pytest
+from pydantic import BaseModel
 
 import sprawl_wire as sw
 from golden_values import CLIENT, EARLIER, SERVER
 from support import DECODE, GOLDEN, refused
+
+BUILT = {"client": CLIENT, "server": SERVER}
 
 
 def goldens(pattern):
@@ -11,29 +14,37 @@ def goldens(pattern):
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
-def test_every_built_value_has_a_golden_and_no_golden_lacks_one():
-    def names(pattern):
-        return {path.name.partition(".")[0] for path in GOLDEN.glob(pattern)}
-
-    assert names("frames/client/*") == CLIENT.keys()
-    assert names("frames/server/*") == SERVER.keys()
-    assert names("earlier/*/*") == EARLIER.keys()
+def rebuilt(value):
+    """`value`, made again from the leaves up by the public constructors."""
+    if isinstance(value, tuple):
+        return [*map(rebuilt, value)]
+    if isinstance(value, BaseModel):
+        return type(value)(**{name: rebuilt(field) for name, field in value})
+    return value
 
 
 @goldens("frames/*/*.json")
-def test_a_golden_is_what_the_constructors_build(path):
-    built = {"client": CLIENT, "server": SERVER}[path.parent.name][path.stem]
-    assert sw.encode_bytes(built) + b"\n" == path.read_bytes()
-    assert DECODE[path.parent.name](path.read_bytes()) == built
+def test_the_constructors_can_build_a_golden(path):
+    frame = rebuilt(DECODE[path.parent.name](path.read_bytes()))
+    assert sw.encode_bytes(frame) + b"\n" == path.read_bytes()
 
 
-@goldens("earlier/*/*.today.json")
-def test_an_earlier_shape_reads_and_is_written_as_today(path):
-    name = path.name.partition(".")[0]
-    earlier = path.with_name(f"{name}.json").read_bytes()
-    frame = DECODE[path.parent.name](earlier)
+@pytest.mark.parametrize(
+    ("side", "name"), [(side, name) for side, frames in BUILT.items() for name in frames]
+)
+def test_a_golden_is_the_value_written_out_in_python(side, name):
+    built, golden = BUILT[side][name], (GOLDEN / "frames" / side / f"{name}.json").read_bytes()
+    assert sw.encode_bytes(built) + b"\n" == golden
+    assert DECODE[side](golden) == built
+
+
+@pytest.mark.parametrize("name", EARLIER)
+def test_an_earlier_shape_reads_and_is_written_as_today(name):
+    (path,) = GOLDEN.glob(f"earlier/*/{name}.json")
+    frame = DECODE[path.parent.name](path.read_bytes())
     assert frame == EARLIER[name]
-    assert sw.encode_bytes(frame) + b"\n" == path.read_bytes() != earlier
+    today = path.with_suffix(".today.json").read_bytes()
+    assert sw.encode_bytes(frame) + b"\n" == today != path.read_bytes()
 
 
 @goldens("refused/*/*.json")

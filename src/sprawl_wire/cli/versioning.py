@@ -31,11 +31,16 @@ def add_commands(commands: Commands) -> None:
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    """Replay the goldens and apply the version rule."""
+    """Replay this library's goldens and apply the version rule."""
     folder = arguments.golden
     problems = gate.check(folder, arguments.against)
     count = sum(len(goldens.read(folder, group)) for group in ("frames", "earlier", "refused"))
-    return _report(problems, f"ok: {count} goldens hold, and both digests are as pinned")
+    if folder.resolve() == goldens.default_folder():
+        print(f"checked sprawl-wire {__version__}'s own {count} goldens, in {folder}")
+        print("(for your project's frames, use `sprawl-wire validate --exact`)")
+    else:
+        print(f"checked the {count} goldens in {folder} against sprawl-wire {__version__}")
+    return _report(problems, "ok: the goldens hold, and both digests are as pinned")
 
 
 def _hash(_: argparse.Namespace) -> int:

@@ -15,8 +15,8 @@ from .description import (
     StructType,
     TextType,
     UnionType,
-    arms_of,
     peel,
+    variants_of,
 )
 from .edits import Edits, in_set
 from .findings import ChangeClass, Effect, Finding
@@ -31,10 +31,12 @@ class TypeComparison:
         self._old = old
         self._new = new
         self._name_edits = name_edits
-        self._seen: set[tuple[str, str, str]] = set()
+        self._seen: set[tuple[str | None, str, str]] = set()
 
     def compare(self, place: str, old: str, new: str) -> Iterator[Finding]:
         """The type at `place` was `old` and is `new`."""
+        if not self._is_first(place, old, new):
+            return
         (old_layer, old_inner), (new_layer, new_inner) = peel(old), peel(new)
         was, now = self._old.get(old), self._new.get(new)
         detail = f"{old} -> {new}"
@@ -46,17 +48,25 @@ class TypeComparison:
             yield Finding("typed-made-raw", place, detail, MAY_REFUSE, READS)
         elif was is None or now is None or was["kind"] != now["kind"]:
             yield Finding("type-changed", place, detail, MAY_REFUSE, MAY_REFUSE)
+        elif was["kind"] == "pair" and now["kind"] == "pair":
+            for items in zip(was["items"], now["items"], strict=True):
+                yield from self.compare(place, *items)
         else:
             yield from self._same_kind(place, old, new)
+
+    def _is_first(self, place: str | None, old: str, new: str) -> bool:
+        """Whether these two types are yet to be compared at `place`, or with None, anywhere."""
+        first = (place, old, new) not in self._seen
+        self._seen.add((place, old, new))
+        return first
 
     def _same_kind(self, place: str, old: str, new: str) -> Iterator[Finding]:
         renamed = old not in self._new and new not in self._old
         # An edit to a type is placed at the type. A swap for another type is placed at the field.
         swapped = old != new and not renamed
         place = place if swapped else new
-        if (place, old, new) in self._seen:
+        if not swapped and not self._is_first(None, old, new):
             return
-        self._seen.add((place, old, new))
         findings = list(self._definitions(place, self._old[old], self._new[new]))
         if renamed or (swapped and not findings):
             detail = f"{old} -> {new}"
@@ -93,7 +103,7 @@ class TypeComparison:
                 yield from self.compare(place, *types)
 
     def _unions(self, name: str, old: UnionType, new: UnionType) -> Iterator[Finding]:
-        was, now = arms_of(old), arms_of(new)
+        was, now = variants_of(old), variants_of(new)
         came, went = now.keys() - was.keys(), was.keys() - now.keys()
         if name == "Answer":
             queries = self._name_edits["Query"]

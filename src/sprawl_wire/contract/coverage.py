@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .description import Description, FieldEntry, arms_of, peel
+from .description import Description, FieldEntry, StructType
+from .walk import parts_of
 
-SMALL_SET = 12
-"""A set of words up to this size needs a golden for each word."""
+SMALL_ENUM = 12
+"""An enum of up to this many members needs a golden for each."""
 
 
 def uncovered(description: Description, frames: Iterable[tuple[str, Any]]) -> list[str]:
@@ -15,39 +16,37 @@ def uncovered(description: Description, frames: Iterable[tuple[str, Any]]) -> li
     return [place for place in _places_to_show(description) if place not in shown]
 
 
-def places_in(description: Description, reference: str, value: Any) -> Iterator[str]:
-    """The arms, fields and words in `value`. What does not fit the description shows nothing."""
-    layer, inner = peel(reference)
-    if layer != "named":
-        for item in value if layer == "list" and isinstance(value, list) else [value]:
-            yield from places_in(description, inner, item)
-        return
-    definition = description[reference]
-    if isinstance(value, str) and definition["kind"] in ("words", "union"):
-        yield f"{reference}.{value}"
-    elif isinstance(value, dict) and definition["kind"] == "union":
-        for tag, body in value.items():
-            yield f"{reference}.{tag}"
-            if body_type := arms_of(definition).get(tag):
-                yield from places_in(description, body_type, body)
-    elif isinstance(value, dict) and definition["kind"] == "struct":
-        for field in definition["fields"]:
-            key, default = field["key"], field.get("default")
-            if _is_optional(field):
-                state = "unset" if value.get(key, default) == default else "set"
-                yield f"{reference}.{key} {state}"
-            if key in value:
-                yield f"{reference}.{key}"
-            # An omitted key is the only way to write its default.
-            yield from places_in(description, field["type"], value.get(key, default))
+def places_in(description: Description, root: str, frame: Any) -> Iterator[str]:
+    """The variants, fields and enum members in `frame`."""
+    for _, name, definition, value in parts_of(description, root, frame):
+        if definition is None:
+            continue
+        if isinstance(value, str) and definition["kind"] in ("words", "union"):
+            yield f"{name}.{value}"
+        elif isinstance(value, dict) and definition["kind"] == "union":
+            yield from (f"{name}.{tag}" for tag in value)
+        elif isinstance(value, dict) and definition["kind"] == "struct":
+            yield from _fields_in(name, definition, value)
+
+
+def _fields_in(name: str, struct: StructType, value: dict[str, Any]) -> Iterator[str]:
+    for field in struct["fields"]:
+        key, default = field["key"], field.get("default")
+        if _is_optional(field):
+            yield f"{name}.{key} {'unset' if value.get(key, default) == default else 'set'}"
+        if key in value:
+            yield f"{name}.{key}"
+        elif isinstance(default, str):
+            # Leaving the key out is the only way to write an enum's omitted default.
+            yield f"{field['type']}.{default}"
 
 
 def _places_to_show(description: Description) -> Iterator[str]:
     for name, definition in description.items():
         if definition["kind"] == "union":
             yield from (f"{name}.{tag}" for tag in definition["typed"])
-        elif definition["kind"] == "words" and len(definition["words"]) <= SMALL_SET:
-            yield from (f"{name}.{word}" for word in definition["words"])
+        elif definition["kind"] == "words" and len(definition["words"]) <= SMALL_ENUM:
+            yield from (f"{name}.{member}" for member in definition["words"])
         elif definition["kind"] == "struct":
             for field in definition["fields"]:
                 states = (" set", " unset") if _is_optional(field) else ("",)

@@ -1,13 +1,15 @@
 """The shape description: every type that a shape reaches, as plain JSON.
 
 It holds what decides a frame's bytes and nothing else, so it does not move with pydantic, Python,
-a docstring, or the order in which words and arms are declared. A type is referred to as `T`,
-`T?` (or null) or `[T]`.
+a docstring, or the order in which enum members and variants are declared. A type is referred to
+as `T`, `T?` (or null) or `[T]`. Files keep their first keys, so an enum's members are its `words`,
+and a union's untyped variants are `passed`.
 """
 
-from typing import Any, Literal, NotRequired, TypeAlias
+from typing import Annotated, Any, Literal, NotRequired, TypeAlias
 
 import orjson
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from .._codec import shapes, wire_form
@@ -28,7 +30,7 @@ class TextType(TypedDict):
     pattern: str | None
 
 
-class WordsType(TypedDict):
+class EnumType(TypedDict):
     kind: Literal["words"]
     words: list[str]
 
@@ -57,7 +59,7 @@ class PairType(TypedDict):
     """Its name is its notation, such as `(String, u64)`."""
 
     kind: Literal["pair"]
-    items: list[str]
+    items: Annotated[list[str], Field(min_length=2, max_length=2)]
 
 
 class StructType(TypedDict):
@@ -75,7 +77,7 @@ class UnionType(TypedDict):
 
 
 Definition: TypeAlias = (
-    BooleanType | IntegerType | TextType | WordsType | JsonType | PairType | StructType | UnionType
+    BooleanType | IntegerType | TextType | EnumType | JsonType | PairType | StructType | UnionType
 )
 Description: TypeAlias = dict[str, Definition]
 
@@ -99,16 +101,27 @@ def peel(reference: str) -> tuple[Literal["nullable", "list", "named"], str]:
     return "named", reference
 
 
-def base_name(reference: str) -> str:
+def types_inside(description: Description, reference: str) -> list[str]:
+    """The types one step inside a type. `KeyError` if it is a name that is not described."""
     layer, inner = peel(reference)
-    return inner if layer == "named" else base_name(inner)
+    if layer != "named":
+        return [inner]
+    definition = description[reference]
+    match definition["kind"]:
+        case "pair":
+            return definition["items"]
+        case "struct":
+            return [field["type"] for field in definition["fields"]]
+        case "union":
+            return [body for body in variants_of(definition).values() if body is not None]
+    return []
 
 
 def is_required(field: FieldEntry) -> bool:
     return "default" not in field and "default_by" not in field
 
 
-def arms_of(union: UnionType) -> dict[str, str | None]:
+def variants_of(union: UnionType) -> dict[str, str | None]:
     return union["typed"] | union["passed"]
 
 
@@ -130,13 +143,13 @@ def _define(shape: shapes.Shape) -> Definition | None:
             return {"kind": "pair", "items": [*map(shapes.type_name, items)]}
         case shapes.Struct(fields=fields, closed=closed):
             return {"kind": "struct", "closed": closed, "fields": [*map(_field_entry, fields)]}
-        case shapes.Union(variants=arms):
+        case shapes.Union(variants=variants):
             typed: dict[str, str | None] = {}
-            passed: dict[str, str | None] = {}
-            for arm in sorted(arms, key=lambda arm: arm.tag):
-                body = None if arm.body is None else shapes.type_name(arm.body)
-                (passed if arm.untyped else typed)[arm.tag] = body
-            return {"kind": "union", "typed": typed, "passed": passed}
+            untyped: dict[str, str | None] = {}
+            for variant in sorted(variants, key=lambda variant: variant.tag):
+                body = None if variant.body is None else shapes.type_name(variant.body)
+                (untyped if variant.untyped else typed)[variant.tag] = body
+            return {"kind": "union", "typed": typed, "passed": untyped}
     return None
 
 

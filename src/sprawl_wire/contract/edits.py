@@ -36,17 +36,19 @@ def in_sequence(
     old: Sequence[str], new: Sequence[str], alike: Callable[[str, str], bool] = lambda *_: True
 ) -> Edits:
     """A name counts as renamed when one `alike` takes its place."""
+    before, after = set(old), set(new)
     renamed = {
         was: now
         for was, now in zip(old, new, strict=False)
-        if was not in new and now not in old and alike(was, now)
+        if was not in after and now not in before and alike(was, now)
     }
-    kept = [renamed.get(name, name) for name in old if name in new or name in renamed]
+    kept = [renamed.get(name, name) for name in old if name in after or name in renamed]
+    is_kept = set(kept).__contains__
     return Edits(
-        added=[name for name in new if name not in kept],
-        removed=[name for name in old if name not in new and name not in renamed],
+        added=[name for name in new if not is_kept(name)],
+        removed=[name for name in old if name not in after and name not in renamed],
         renamed=renamed,
-        reordered=kept != [name for name in new if name in kept],
+        reordered=kept != [name for name in new if is_kept(name)],
     )
 
 

@@ -2,8 +2,8 @@
 
 import orjson
 
-from .description import Definition, FieldEntry, arms_of, peel
-from .json_schema import definition_schema
+from .description import Definition, Description, FieldEntry, peel, variants_of
+from .json_schema import Schema, definition_schema
 from .snapshot import SIDES, Contract, dumps
 
 _TYPESCRIPT_HEADING = """\
@@ -17,13 +17,14 @@ _BUILT_IN = {"String": "string", "bool": "boolean"}
 def json_schema(contract: Contract) -> str:
     """A draft 2020-12 schema of the frames that a reader accepts."""
 
-    def refer(name: str) -> dict[str, str]:
+    description = contract["description"]
+
+    def refer(name: str) -> Schema:
+        if name in description and description[name]["kind"] == "pair":
+            return definition_schema(description[name], refer)
         return {"$ref": f"#/$defs/{name}"}
 
-    definitions = {
-        name: definition_schema(definition, refer)
-        for name, definition in contract["description"].items()
-    }
+    definitions = {name: definition_schema(type_, refer) for name, type_ in _named(description)}
     definitions["Payload"]["additionalProperties"] = refer("PayloadValue")
     definitions["PayloadValue"] = {
         "type": ["null", "boolean", "integer", "string", "array", "object"],
@@ -48,15 +49,21 @@ def typescript(contract: Contract) -> str:
         f"export const WIRE_V = {contract['wire_v']};\n"
         f"export const SCHEMA_HASH = {_quoted(contract['schema_hash'])};\n"
     )
+    description = contract["description"]
     types = [
-        f"export type {name} ={_type(definition)};\n"
-        for name, definition in contract["description"].items()
+        f"export type {name} ={_type(description, definition)};\n"
+        for name, definition in _named(description)
         if name not in _BUILT_IN
     ]
     return "\n".join([_TYPESCRIPT_HEADING, constants, *types])
 
 
-def _type(definition: Definition) -> str:
+def _named(description: Description) -> list[tuple[str, Definition]]:
+    """All but the pairs, which have no name and are written out where they are used."""
+    return [(name, type_) for name, type_ in description.items() if type_["kind"] != "pair"]
+
+
+def _type(description: Description, definition: Definition) -> str:
     match definition["kind"]:
         case "boolean":
             return " boolean"
@@ -68,31 +75,37 @@ def _type(definition: Definition) -> str:
             return " null | boolean | number | string | Raw[] | { [key: string]: Raw }"
         case "json":
             return " { [key: string]: Raw }"
+        case "pair":
+            return f"[{', '.join(_reference(description, item) for item in definition['items'])}]"
         case "struct":
-            return " {\n" + "".join(map(_property, definition["fields"])) + "}"
+            fields = definition["fields"]
+            return " {\n" + "".join(_property(description, field) for field in fields) + "}"
         case "words":
-            return "".join(f"\n  | {_quoted(word)}" for word in definition["words"])
+            return "".join(f"\n  | {_quoted(member)}" for member in definition["words"])
         case "union":
-            return "".join(f"\n  | {_arm(*arm)}" for arm in arms_of(definition).items())
+            variants = variants_of(definition).items()
+            return "".join(f"\n  | {_variant(description, *variant)}" for variant in variants)
 
 
-def _property(field: FieldEntry) -> str:
+def _property(description: Description, field: FieldEntry) -> str:
     key, reference = _key(field["key"]), field["type"]
     if field.get("omit"):
-        return f"  {key}?: {_reference(reference.removesuffix('?'))};\n"
-    return f"  {key}: {_reference(reference)};\n"
+        return f"  {key}?: {_reference(description, reference.removesuffix('?'))};\n"
+    return f"  {key}: {_reference(description, reference)};\n"
 
 
-def _arm(tag: str, body: str | None) -> str:
-    return _quoted(tag) if body is None else f"{{ {_key(tag)}: {_reference(body)} }}"
+def _variant(description: Description, tag: str, body: str | None) -> str:
+    return _quoted(tag) if body is None else f"{{ {_key(tag)}: {_reference(description, body)} }}"
 
 
-def _reference(reference: str) -> str:
+def _reference(description: Description, reference: str) -> str:
     match peel(reference):
         case "nullable", inner:
-            return f"{_reference(inner)} | null"
+            return f"{_reference(description, inner)} | null"
         case "list", inner:
-            return f"Array<{_reference(inner)}>"
+            return f"Array<{_reference(description, inner)}>"
+    if description[reference]["kind"] == "pair":
+        return _type(description, description[reference])
     return _BUILT_IN.get(reference, reference)
 
 

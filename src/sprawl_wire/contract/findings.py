@@ -10,7 +10,7 @@ class ChangeClass(StrEnum):
     NAMES = auto()
     """The schema hash moves by itself, and WIRE_V stays."""
     SHAPE = auto()
-    """The hash can't see it, so WIRE_V must rise."""
+    """The hash can't see it, so WIRE_V must increase."""
     REFINEMENT = auto()
     """The frames stay and the Python types change, so the package version must mark a break."""
     VERSION = auto()

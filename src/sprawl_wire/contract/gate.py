@@ -8,10 +8,11 @@ import orjson
 
 from .._version import __version__
 from . import goldens, reference
+from .checks import untested
 from .compare import diff
 from .coverage import uncovered
 from .exports import json_schema, typescript
-from .files import ContractError, as_text, read_bytes
+from .files import ContractError, as_text, read_bytes, write_bytes
 from .releases import find_baseline, release_path, released_in, version_of
 from .snapshot import SIDES, Contract, current, dumps, load
 from .version_rule import package_version_problems, read_corrections, wire_version_problems
@@ -57,10 +58,9 @@ def update(folder: Path, release: bool = False) -> list[str]:
     if release:
         frames = _readable_frames(folder, baseline)
         path = release_path(folder, __version__)
-        path.parent.mkdir(exist_ok=True)
         files[path] = dumps({**now, "release": __version__, "frames": frames})
     for path, text in files.items():
-        path.write_bytes(text.encode())
+        write_bytes(path, text.encode())
     return []
 
 
@@ -77,7 +77,7 @@ def _golden_problems(folder: Path, now: Contract) -> Iterator[str]:
     if failures := "".join(f"\n  {line}" for line in goldens.replay(folder)):
         yield (
             f"Goldens do not hold:{failures}\n"
-            "Mend the code or, if the wire really changed, take the new bytes from serde."
+            "Fix the code or, if the wire really changed, run `nox -s goldens`."
         )
     frames = []
     for golden in goldens.read(folder, "frames"):
@@ -85,13 +85,19 @@ def _golden_problems(folder: Path, now: Contract) -> Iterator[str]:
             frames.append((SIDES[golden.side].name, orjson.loads(golden.data)))
     if missing := "".join(f"\n  {place}" for place in uncovered(now["description"], frames)):
         yield f"No golden shows:{missing}\nAdd a frame that does under {folder / 'frames'}."
+    refused = [
+        (SIDES[golden.side].name, golden.data, goldens.pointer_of(golden))
+        for golden in goldens.read(folder, "refused")
+    ]
+    if missing := "".join(f"\n  {check}" for check in untested(now["description"], refused)):
+        yield f"No refused golden has:{missing}\nAdd a frame that does under {folder / 'refused'}."
 
 
 def _release_problems(folder: Path, baseline: Contract, now: Contract) -> Iterator[str]:
     if ".".join(map(str, version_of(__version__))) != __version__:
         raise ContractError(f"{__version__}: only a version such as 1.2.3 can be released")
     if (path := release_path(folder, __version__)).exists():
-        yield f"{path} exists, and a release is never overwritten. Raise the package version."
+        yield f"{path} exists, and a release is never overwritten. Increase the package version."
     yield from package_version_problems(baseline, now, __version__)
     yield from _golden_problems(folder, now)
 

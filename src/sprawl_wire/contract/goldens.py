@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .._codec import MAX_FRAME_BYTES
+import orjson
+
+from .._codec import MAX_FRAME_BYTES, not_json, without_bom
 from ..errors import WireError
 from ..framing import encode_bytes
 from .files import ContractError, as_text, read_bytes
@@ -52,9 +54,7 @@ def replay(folder: Path) -> Iterator[str]:
     for golden in read(folder, "earlier"):
         yield from _written_as(golden, golden.path.with_suffix(_TODAY))
     for golden in read(folder, "refused"):
-        beside = golden.path.with_suffix(".pointer")
-        pointer = as_text(read_bytes(beside), beside).strip()
-        outcome = rewrite(golden.side, golden.data)
+        pointer, outcome = pointer_of(golden), rewrite(golden.side, golden.data)
         if not isinstance(outcome, WireError):
             yield f"{golden.path}: was read, and must be refused"
         elif outcome.path != pointer:
@@ -69,13 +69,45 @@ def rewrite(side: str, frame: str | bytes) -> bytes | WireError:
         return error
 
 
+def pointer_of(refused: Golden) -> str:
+    """Where the error must point."""
+    beside = refused.path.with_suffix(".pointer")
+    return as_text(read_bytes(beside), beside).strip()
+
+
+def difference(stored: bytes, frame: bytes) -> str | None:
+    """How a golden file differs from a frame's bytes. It shows no value: one may be a token."""
+    if stored == frame + b"\n":
+        return None
+    if without_bom(stored) != stored:
+        return "starts with a byte order mark (BOM); save it without one"
+    if stored.strip() == frame:
+        return "must be the frame and one LF, with no CRLF or blank line"
+    at = next(at for at in count() if stored[at : at + 1] != frame[at : at + 1])
+    try:
+        pointer = _first_change(orjson.loads(stored), orjson.loads(frame))
+    except orjson.JSONDecodeError as error:
+        return not_json(error)
+    where = "only in layout or key order" if pointer is None else f"at {pointer!r}"
+    return f"differs from byte {at}, {where}"
+
+
+def _first_change(old: Any, new: Any) -> str | None:
+    """The pointer to the first value that differs, if any does."""
+    if isinstance(old, list) and isinstance(new, list):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return None if type(old) is type(new) and old == new else ""
+    for key in new | old:
+        rest = _first_change(old[key], new[key]) if key in old and key in new else ""
+        if rest is not None:
+            return f"/{key}{rest}"
+    return None
+
+
 def _written_as(golden: Golden, expected_in: Path) -> Iterator[str]:
     expected, written = read_bytes(expected_in), rewrite(golden.side, golden.data)
     if isinstance(written, WireError):
         yield f"{golden.path}: does not read: {written.refusal.subject}"
-    elif expected.rstrip() == written and expected != written + b"\n":
-        yield f"{expected_in}: must end in one LF, with no CRLF or blank line"
-    elif expected != written + b"\n":
-        at = next(at for at in count() if expected[at : at + 1] != (written + b"\n")[at : at + 1])
-        ours = written[max(0, at - 20) : at + 40].decode(errors="ignore")
-        yield f"{expected_in}: differs from byte {at}, around which we write: {ours}"
+    elif cause := difference(expected, written):
+        yield f"{expected_in}: {cause}"

@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from .description import Definition, Description, FieldEntry, UnionType, arms_of, is_required, peel
+from .description import (
+    Definition,
+    Description,
+    FieldEntry,
+    UnionType,
+    is_required,
+    peel,
+    variants_of,
+)
 
 Schema: TypeAlias = dict[str, Any]
 Refer: TypeAlias = Callable[[str], Schema]
@@ -70,13 +78,15 @@ def _field_schema(field: FieldEntry, refer: Refer) -> Schema:
 
 
 def _union_schema(union: UnionType, refer: Refer) -> Schema:
-    arms = arms_of(union)
+    variants = variants_of(union)
     tagged = {
         "type": "object",
-        "properties": {tag: _reference_schema(body, refer) for tag, body in arms.items() if body},
+        "properties": {
+            tag: _reference_schema(body, refer) for tag, body in variants.items() if body
+        },
         "additionalProperties": False,
         "minProperties": 1,
         "maxProperties": 1,
     }
-    bare = [tag for tag, body in arms.items() if body is None]
+    bare = [tag for tag, body in variants.items() if body is None]
     return {"anyOf": [tagged, {"type": "string", "enum": bare}]} if bare else tagged

@@ -27,11 +27,12 @@ except `String`, `bool` and `RawObject` (a `Raw` that is an object).
 | `T = d` | always | `d` | refused |
 | `T = d omit` | unless it is `d` | `d` | refused |
 
-`[T]` is a list, and a tuple in Python. A default of `{{}}` has nothing set. An arm of a union is
-an object whose one key is its tag, or the tag as a bare string if it has no body. An unknown tag
-or word is refused, and an unknown key is ignored unless the type says otherwise. Nothing is
-coerced: `1.0`, `"1"` and `true` are not integers. In Python, `from` and `schema` are `from_` and
-`schema_`. [Models and the codec](models.md) says how to build and read these.
+`[T]` is a list and `(A, B)` an array of exactly two items; both are tuples in Python. A default of
+`{{}}` has nothing set. A variant of a union is an object whose one key is its tag, or the tag as a
+bare string if it has no body. An unknown tag or enum member is refused, and an unknown key is
+ignored unless the type says otherwise. Nothing is coerced: `1.0`, `"1"` and `true` are not
+integers. In Python, `from` and `schema` are `from_` and `schema_`.
+[Models and the codec](models.md) says how to build and read these.
 """
 
 
@@ -47,7 +48,7 @@ def page(contract: Contract) -> str:
         definition = contract["description"].get(name)
         if isinstance(shape, shapes.Struct) and definition and definition["kind"] == "struct":
             lines += _struct(shape, definition)
-    lines += ["", "## Scalars and words", "", "| Type | Values |", "| --- | --- |"]
+    lines += ["", "## Scalars and enums", "", "| Type | Values |", "| --- | --- |"]
     lines += [f"| `{name}` | {text} |" for name, s in sorted(named.items()) if (text := _values(s))]
     return "\n".join(lines) + "\n"
 
@@ -55,10 +56,10 @@ def page(contract: Contract) -> str:
 def _union(union: shapes.Union) -> Iterator[str]:
     yield from ("", f"### {union.name}", "", "| Tag | Body | Python type |", "| --- | --- | --- |")
     rows: dict[tuple[str, str], list[str]] = {}
-    for arm in union.variants:
-        body = "bare" if arm.body is None else f"`{shapes.type_name(arm.body)}`"
-        python = f"`{arm.cls.__name__}`" if arm.cls else "the arm inside"
-        rows.setdefault((body, python), []).append(f"`{arm.tag}`")
+    for variant in union.variants:
+        body = "bare" if variant.body is None else f"`{shapes.type_name(variant.body)}`"
+        python = f"`{variant.cls.__name__}`" if variant.cls else "the variant inside"
+        rows.setdefault((body, python), []).append(f"`{variant.tag}`")
     for (body, python), tags in rows.items():
         yield f"| {', '.join(tags)} | {body} | {python} |"
 
@@ -79,7 +80,7 @@ def _values(shape: shapes.Shape) -> str | None:
         case shapes.Text(wanted=wanted):
             return wanted
         case shapes.Enum(members=members):
-            return f"{_summary(type(members[0]))} " + " ".join(f"`{word}`" for word in members)
+            return f"{_summary(type(members[0]))} " + " ".join(f"`{name}`" for name in members)
         case shapes.Json(cls=cls, object_only=False):
             return _summary(cls)
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .files import ContractError, read_bytes
 from .snapshot import Contract, load, loads
 
-_VERSION = re.compile(r"([0-9]+)\.([0-9]+)\.([0-9]+)")
+_VERSION = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})")
 
 
 class Baseline(NamedTuple):
@@ -21,11 +21,11 @@ def version_of(text: str) -> tuple[int, ...]:
     """The three numbers that a version or a released file's name starts with."""
     if found := _VERSION.match(text):
         return tuple(map(int, found.groups()))
-    raise ContractError(f"{text}: expected a version such as 1.2.3")
+    raise ContractError(f"{text!r}: expected a version such as 1.2.3")
 
 
 def is_break(old: str, new: str) -> bool:
-    """Whether the major number rose or, before 1.0, the minor."""
+    """Whether the major number increased or, before 1.0, the minor."""
     places = 1 if version_of(old)[0] else 2
     return version_of(new)[:places] > version_of(old)[:places]
 

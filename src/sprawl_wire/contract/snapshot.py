@@ -1,5 +1,6 @@
 """The contract: all that decides a frame's bytes and the handshake, as one JSON document."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import NotRequired
@@ -10,11 +11,12 @@ from typing_extensions import TypedDict
 
 from ..framing import CLIENT, SERVER
 from ..handshake import NAME_TABLES, WIRE_V, schema_hash
-from .description import Description, arms_of, base_name, describe
+from .description import Description, describe, types_inside
 from .files import ContractError, conform, parse, read_bytes
 
 FORMAT = 1
 SIDES = {"client": CLIENT, "server": SERVER}
+_MAX_TYPE_DEPTH = 100
 
 
 class Contract(TypedDict):
@@ -65,16 +67,17 @@ def loads(data: bytes, origin: object) -> Contract:
     contract = conform(Contract, document, origin)
     if contract["format"] < 1 or not contract.get("frames", {}).keys() <= SIDES.keys():
         raise ContractError(f"{origin}: not a sprawl-wire contract file")
-    if undefined := _referred_to(contract["description"]) - contract["description"].keys():
-        raise ContractError(f"{origin}: damaged: the type {min(undefined)!r} is not described")
+    _require_sound(contract["description"], [side.name for side in SIDES.values()], origin)
     return contract
 
 
-def _referred_to(description: Description) -> set[str]:
-    references = [side.name for side in SIDES.values()]
-    for definition in description.values():
-        if definition["kind"] == "struct":
-            references += [field["type"] for field in definition["fields"]]
-        elif definition["kind"] == "union":
-            references += [body for body in arms_of(definition).values() if body is not None]
-    return set(map(base_name, references))
+def _require_sound(description: Description, roots: Iterable[str], origin: object) -> None:
+    """Every type is described and none holds itself, so that a walk from `roots` ends."""
+    level = set(roots)
+    for _ in range(_MAX_TYPE_DEPTH):
+        try:
+            level = {inner for outer in level for inner in types_inside(description, outer)}
+        except KeyError as name:
+            raise ContractError(f"{origin}: damaged: the type {name} is not described") from None
+    if level:
+        raise ContractError(f"{origin}: damaged: a type holds itself, or is nested too deep")

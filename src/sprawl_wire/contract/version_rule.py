@@ -22,7 +22,7 @@ _VERSION_FILE = "src/sprawl_wire/_version.py"
 
 
 class Correction(TypedDict):
-    """One finding, against one release, that mends our own mistake and so needs no rise."""
+    """One finding, against one release, that fixes our own mistake and so keeps WIRE_V."""
 
     release: str
     id: str
@@ -38,10 +38,10 @@ def read_corrections(folder: Path) -> list[Correction]:
 def wire_version_problems(
     baseline: Contract, now: Contract, corrections: list[Correction]
 ) -> Iterator[str]:
-    yield from _arms_that_the_hash_lacks(now)
+    yield from _variants_that_the_hash_lacks(now)
     was = baseline["wire_v"]
     if now["wire_v"] < was:
-        yield f"WIRE_V fell from {was} to {now['wire_v']}. Put it back, {_THEN_UPDATE}."
+        yield f"WIRE_V decreased from {was} to {now['wire_v']}. Put it back, {_THEN_UPDATE}."
     if now["wire_v"] != was:
         return
     findings = diff(baseline, now)
@@ -54,8 +54,8 @@ def wire_version_problems(
     if shape_changes:
         yield (
             f"A shape changed, and WIRE_V is still {was}:\n{_listed([*shape_changes.values()])}\n"
-            f"Raise WIRE_V in src/sprawl_wire/handshake.py, {_THEN_UPDATE}. "
-            "If this mends a mistake of ours, list it in corrections.json instead."
+            f"Increase WIRE_V in src/sprawl_wire/handshake.py, {_THEN_UPDATE}. "
+            "If this fixes a mistake of ours, list it in corrections.json instead."
         )
 
 
@@ -66,7 +66,7 @@ def package_version_problems(released: Contract, now: Contract, version: str) ->
     findings = diff(released, now)
     refinements = [finding for finding in findings if finding.class_ is ChangeClass.REFINEMENT]
     if version_of(version) < version_of(release):
-        yield f"The package version {version} is below the release {release}. Raise it."
+        yield f"The package version {version} is below the release {release}. Increase it."
     elif refinements and not is_break(release, version):
         yield (
             f"Python types changed since {release}, which breaks code that matches on them:\n"
@@ -76,11 +76,11 @@ def package_version_problems(released: Contract, now: Contract, version: str) ->
     elif findings and version == release:
         yield (
             f"The contract differs from the one released as {release}:\n{_listed(findings)}\n"
-            f"Raise the package version in {_VERSION_FILE}, {_THEN_UPDATE}."
+            f"Increase the package version in {_VERSION_FILE}, {_THEN_UPDATE}."
         )
 
 
-def _arms_that_the_hash_lacks(now: Contract) -> Iterator[str]:
+def _variants_that_the_hash_lacks(now: Contract) -> Iterator[str]:
     for table, name in TYPE_OF_TABLE.items():
         if (union := now["description"][name])["kind"] == "union":
             for tag in sorted(union["typed"].keys() - now["names"][table]):
@@ -88,7 +88,7 @@ def _arms_that_the_hash_lacks(now: Contract) -> Iterator[str]:
 
 
 def _unreadable_frames(baseline: Contract, findings: list[Finding]) -> list[Finding]:
-    """Frames that the baseline read and we refuse, unless they use a name or a passed-through
+    """Frames that the baseline read and we refuse, unless they use a name or an untyped
     body that has lawfully changed."""
     lawful = {finding.place for finding in findings if finding.class_ is not ChangeClass.SHAPE}
     unreadable = []
