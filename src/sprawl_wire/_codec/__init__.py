@@ -6,6 +6,7 @@ from .declare import (
     Defaulted,
     Omit,
     Private,
+    StoredAs,
     Tagged,
     Untagged,
     codec_of,
@@ -14,8 +15,9 @@ from .declare import (
     raw_object,
     text,
 )
+from .faults import Unfit
 from .json_text import depth_steps, without_bom
-from .model import Model, tags_with_no_model
+from .model import Model, PayloadModel, tags_with_no_model
 from .raw import MAX_DEPTH, Payload, RawJson
 from .reader import assembler
 from .writer import wire_form
@@ -29,9 +31,12 @@ __all__ = [
     "Model",
     "Omit",
     "Payload",
+    "PayloadModel",
     "Private",
     "RawJson",
+    "StoredAs",
     "Tagged",
+    "Unfit",
     "Untagged",
     "assembler",
     "codec_of",

@@ -26,6 +26,9 @@ class Codec:
         self.name = shape.cls.__name__ if isinstance(shape, Newtype) else type_name(shape)
         self.body = body_getter(shape)
         self._level = level
+        self._options = (
+            orjson.OPT_SORT_KEYS if hasattr(getattr(shape, "cls", None), "payload") else None
+        )
 
     @cached_property
     def classes(self) -> frozenset[Any]:
@@ -74,7 +77,7 @@ class Codec:
         raise fault(f"read {self.name}", path, cause)
 
     def encode(self, value: Any, max_bytes: int) -> bytes:
-        data = orjson.dumps(self.body(value), wire_form)
+        data = orjson.dumps(self.body(value), wire_form, self._options)
         if len(data) > max_bytes:
             raise fault(f"write {self.name}", "", too_large(max_bytes))
         return data
@@ -84,7 +87,7 @@ class Codec:
         form = self.body(value)
         if exclude_none:
             return orjson.loads(orjson.dumps(_without_none(form), _wire_form_without_none))
-        return orjson.loads(orjson.dumps(form, wire_form))
+        return orjson.loads(orjson.dumps(form, wire_form, self._options))
 
     def core_schema(self) -> CoreSchema:
         """Has pydantic call us, so that no flag of an outer model changes the wire's rules."""

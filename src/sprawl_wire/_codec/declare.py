@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache
 from inspect import get_annotations
 from types import NoneType, UnionType
-from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_args, get_origin
 from typing import Union as TypingUnion
 
 from pydantic_core import CoreSchema
@@ -104,6 +104,13 @@ class Untagged(_Marker):
         return codec_of(annotated).shape
 
 
+class StoredAs(NamedTuple):
+    """Marks a field that is stored as another type. Its model converts between the two."""
+
+    annotation: Any
+    default: Any
+
+
 def integer(name: str, bits: int, least: int = 0) -> object:
     return _Scalar(Integer(name, bits, least))
 
@@ -170,6 +177,8 @@ def fields_of(cls: type) -> tuple[Field, ...]:
 
 def _field(name: str, annotation: Any, default: Any) -> Field:
     marks = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    if marks and isinstance(stored := marks[-1], StoredAs):
+        return _field(name, *stored)._replace(held=_field(name, get_args(annotation)[0], default))
     shape = shape_of(annotation)
     if not (
         default is REQUIRED or isinstance(default, str | int | tuple | None) or _layout(default)

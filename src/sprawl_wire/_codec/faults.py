@@ -19,13 +19,18 @@ from .shapes import (
     Struct,
     Text,
     Union,
+    unwrapped,
 )
 
 _LONGEST_LISTING = 10
 
 
 class Unfit(ValueError):
-    """Raised inside a validator. Its text is the cause."""
+    """Raised inside a validator. `key` is where the cause lies, if that is inside the value."""
+
+    def __init__(self, cause: str, key: str | None = None) -> None:
+        super().__init__(cause)
+        self.key = key
 
 
 def fault(action: str, path: str, cause: str) -> WireError:
@@ -38,33 +43,24 @@ def explain(shape: Shape, error: ValidationError | ErrorDetails) -> tuple[str, s
     first = error.errors(include_url=False)[0] if isinstance(error, ValidationError) else error
     path = "".join(f"/{step}" for step in first["loc"])
     if isinstance(unfit := first.get("ctx", {}).get("error"), Unfit):
-        return path, str(unfit)
+        return f"{path}/{unfit.key}" if unfit.key else path, str(unfit)
     for step in first["loc"]:
         shape = _inside(shape, step)
     if first["type"] == "missing":
         return path, f"missing; expected {_wanted(shape)}"
     if first["type"] == "string_unicode":
         return path, "expected text, and a lone surrogate is not text"
-    return path, f"expected {_wanted(shape)}{_hint(_unwrapped(shape), first['input'])}"
-
-
-def _unwrapped(shape: Shape) -> Shape:
-    match shape:
-        case Nullable(item):
-            return _unwrapped(item)
-        case Newtype(field=field):
-            return _unwrapped(field.shape)
-    return shape
+    return path, f"expected {_wanted(shape)}{_hint(unwrapped(shape), first['input'])}"
 
 
 def _inside(shape: Shape, step: int | str) -> Shape:
-    match _unwrapped(shape):
+    match unwrapped(shape):
         case ListOf(item):
             return item
         case Pair(items):
             return items[int(step)]
-        case Struct(fields=fields):
-            return next(field.shape for field in fields if field.key == step)
+        case Struct() as struct:
+            return next(field.shape for field in struct.held_fields if field.key == step)
         case Union(variants=variants):
             return next(
                 variant.body

@@ -10,6 +10,7 @@ from pydantic_core import CoreSchema, ValidationError, core_schema
 from .codec import MAX_FRAME_BYTES, JsonText
 from .declare import fields_of, members_of
 from .layout import Layout, NewtypeLayout, UntypedLayout
+from .raw import Payload
 from .reader import set_fields
 from .shapes import Struct
 from .writer import wire_attribute
@@ -47,9 +48,18 @@ class Model(BaseModel, frozen=True):
         closed: bool = False,
         frozen: bool = True,
     ) -> None:
-        if cls.__bases__ != (Model,):
+        if cls.__module__ == __name__:
+            return
+        if hasattr(cls, "__layout__"):
             raise TypeError("a wire model can't be subclassed; hold it in a model of your own")
-        struct = Struct(cls.__name__, cls, fields_of(cls), closed)
+        struct = Struct(
+            cls.__name__,
+            cls,
+            fields_of(cls),
+            closed,
+            getattr(cls, "_from_stored", None),
+            getattr(cls, "_to_stored", None),
+        )
         if untyped is not None:
             cls.__layout__ = UntypedLayout(struct, under, untyped, bare)
         else:
@@ -59,7 +69,7 @@ class Model(BaseModel, frozen=True):
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
         # Only now, or pydantic would take these properties for the fields' defaults.
-        for field in cls.__layout__.struct.fields:
+        for field in cls.__layout__.struct.fields if hasattr(cls, "__layout__") else ():
             if field.name != field.key:
                 setattr(cls, field.name, property(attrgetter(field.key)))
 
@@ -161,6 +171,20 @@ class Model(BaseModel, frozen=True):
         @classmethod
         def model_validate_strings(cls, obj: Any, **_: Any) -> Self:
             return cls.model_validate(obj)
+
+
+class PayloadModel(Model, frozen=True):
+    """A model that a ledger stores, as an event's data or inside it."""
+
+    __kind__: ClassVar[Any]
+
+    def __init_subclass__(cls, *, kind: str | None = None, frozen: bool = True) -> None:
+        cls.__kind__ = kind
+        super().__init_subclass__()
+
+    def payload(self) -> Payload:
+        """This model as an event's `data`."""
+        return Payload.of(self.model_dump())
 
 
 def tags_with_no_model(tags: Iterable[str], typed: Any) -> tuple[str, ...]:

@@ -95,7 +95,7 @@ def keyword_validator(struct: Struct, level: int) -> Validate:
             _with_default(schema_for(field.shape, Source.KEYWORD, level), field.keyword_default),
             validation_alias=field.name,
         )
-        for field in struct.fields
+        for field in struct.held_fields
     }
     schema = core.typed_dict_schema(fields, config={"loc_by_alias": False})
     return SchemaValidator(schema).validate_python
@@ -164,9 +164,11 @@ def _fields(struct: Struct, source: Source, level: int) -> CoreSchema:
         field.key: core.typed_dict_field(
             _with_default(schema_for(field.shape, source, level + 1), field.wire_default)
         )
-        for field in struct.fields
+        for field in struct.held_fields
     }
     schema = core.typed_dict_schema(fields, strict=True)
+    if (from_stored := struct.from_stored) and source is not Source.KEYWORD:
+        schema = _before(lambda data: from_stored(data) if type(data) is dict else data, schema)
     if not struct.closed and source is not Source.KEYWORD:
         return schema
     only_known = frozenset(fields).issuperset

@@ -1,11 +1,14 @@
 """What a declaration means. The reader, the writer and the description all derive from these."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
 REQUIRED: Any = object()
 """Stands where a field has no default."""
+
+
+Convert: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Boolean(NamedTuple):
@@ -75,6 +78,8 @@ class Field(NamedTuple):
     keyword_default: Any = REQUIRED
     omit: bool = False
     private: bool = False
+    held: Any = None
+    """The `Field` that Python holds, where that differs from the one that is stored."""
 
 
 class Struct(NamedTuple):
@@ -82,6 +87,13 @@ class Struct(NamedTuple):
     cls: Any
     fields: tuple[Field, ...]
     closed: bool = False
+    from_stored: Convert | None = None
+    to_stored: Convert | None = None
+
+    @property
+    def held_fields(self) -> tuple[Field, ...]:
+        """The fields as a model holds them."""
+        return tuple(field.held or field for field in self.fields)
 
 
 class Newtype(NamedTuple):
@@ -110,6 +122,24 @@ class Union(NamedTuple):
 Shape: TypeAlias = (
     Boolean | Integer | Text | Enum | Json | Nullable | ListOf | Pair | Struct | Newtype | Union
 )
+
+
+Scalar: TypeAlias = Boolean | Integer | Text | Enum
+
+
+def unwrapped(shape: Shape) -> Shape:
+    """What a value that is not null is written as."""
+    match shape:
+        case Nullable(item):
+            return unwrapped(item)
+        case Newtype(field=field):
+            return unwrapped(field.shape)
+    return shape
+
+
+def fields_in(shape: Shape) -> tuple[Field, ...]:
+    """The fields of a struct, or of each row in a list of them."""
+    return next(part.fields for part in reachable(shape) if isinstance(part, Struct))
 
 
 def parts(shape: Shape) -> list[Shape]:

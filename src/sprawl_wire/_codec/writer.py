@@ -28,12 +28,14 @@ def body_getter(shape: Shape) -> Getter:
     """Gives a value's JSON as `shape` has it, without the tags around that."""
     match shape:
         case Struct(fields=fields):
-            omitted = [(field.key, field.wire_default) for field in fields if field.omit]
+            omitted = [(field.key, field.wire_default) for field in shape.held_fields if field.omit]
             getter = _omitting(omitted) if omitted else vars
             for field in fields:
                 match field.shape:
                     case ListOf(Struct() as row) if row.cls.__layout__.variants:
                         getter = _rewriting(getter, field.key, body_getter(row))
+            if to_stored := shape.to_stored:
+                return lambda model: to_stored(dict(getter(model)))
             return getter
         case Newtype(field=field):
             return attrgetter(field.key)

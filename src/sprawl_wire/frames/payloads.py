@@ -1,0 +1,201 @@
+"""The data of the four endpoint events, as a ledger stores it."""
+
+from enum import StrEnum, auto
+from typing import Annotated, Any, TypeAlias
+
+from .._codec import Defaulted, Omit, PayloadModel, Private, StoredAs, Unfit, derived
+from .endpoints import CONNECTION_KINDS
+from .figures import FigureFrom, FiguresAsked
+from .names import EventKind
+from .scalars import (
+    B3Hash,
+    Ceiling,
+    DialectKind,
+    IdemKey,
+    InputKinds,
+    ModelTag,
+    Raw,
+    SecretRef,
+    Window,
+    u64,
+)
+from .stored_tuning import StoredTuning, from_stored, to_stored
+from .tuning import EndpointTuning
+
+_TODAYS_CONNECTION_KIND = {kind: kind for kind in CONNECTION_KINDS.values()} | {
+    "grok_build": CONNECTION_KINDS[DialectKind.OPEN_AI],
+    "kimi_cli": CONNECTION_KINDS[DialectKind.OPEN_AI],
+    "codex": CONNECTION_KINDS[DialectKind.OPEN_AI_RESPONSES],
+    "claude_code": CONNECTION_KINDS[DialectKind.ANTHROPIC],
+}
+_FIGURE_SOURCES = tuple(FigureFrom)
+
+
+class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=True):
+    """An endpoint was registered, or replaced the one of that name."""
+
+    name: str
+    base_url: Private[str]
+    dialect: DialectKind
+    connection_kind: Defaulted[str] = derived("dialect", CONNECTION_KINDS)
+    models: tuple[str, ...] = ()
+    auth: Private[Omit[SecretRef | None]] = None
+    auth_header: Private[Omit[str | None]] = None
+    """The header that carries `auth` bare. None is `authorization: Bearer`, in every dialect."""
+    probed: Defaulted[bool] = True
+    """Whether the provider's own list held every model."""
+    tuning: Annotated[EndpointTuning, StoredAs(Omit[StoredTuning], StoredTuning())] = (
+        EndpointTuning()
+    )
+    facts_blob: Omit[B3Hash | None] = None
+    """Where a city keeps the provider's facts about the models."""
+    idem: Omit[IdemKey | None] = None
+    """The key of the command that caused it."""
+
+    @staticmethod
+    def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
+        data = data | {"tuning": from_stored(data.get("tuning"))}
+        if (kind := data.pop("connection_kind", None)) is not None:
+            if type(kind) is not str or kind not in _TODAYS_CONNECTION_KIND:
+                known = ", ".join(_TODAYS_CONNECTION_KIND)
+                raise Unfit(f"expected one of {known}", "connection_kind")
+            data["connection_kind"] = _TODAYS_CONNECTION_KIND[kind]
+        return data
+
+    @staticmethod
+    def _to_stored(body: dict[str, Any]) -> dict[str, Any]:
+        if "tuning" in body and (tuning := to_stored(body.pop("tuning"))):
+            body["tuning"] = tuning
+        return body
+
+
+class ProbedModel(PayloadModel, frozen=True):
+    """What a provider's list says of one model. None, or no modalities, is unknown."""
+
+    id: str
+    context_tokens: Window | None = None
+    """A stored 0 reads as none."""
+    max_output_tokens: Ceiling | None = None
+    """A stored 0 reads as none."""
+    input_modalities: Defaulted[tuple[str, ...]] = ()
+    input_price: str | None = None
+    """As the provider wrote it, in no known unit."""
+    output_price: str | None = None
+    thinking: Omit[Raw | None] = None
+    generation: Omit[Raw | None] = None
+    canonical: Omit[Raw | None] = None
+    listing: Omit[Raw | None] = None
+
+    def asked(self, tag: ModelTag | None = None) -> FiguresAsked:
+        """This row, for a `ModelFigures` query or as the `listed` row of a selection."""
+        return FiguresAsked(
+            id=self.id,
+            context_tokens=self.context_tokens,
+            max_output_tokens=self.max_output_tokens,
+            tag=tag,
+        )
+
+    @staticmethod
+    def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
+        if data.get("input_modalities", ()) is None:  # As release 0.1.0 wrote "unknown".
+            data = data | {"input_modalities": ()}
+        return _zeros_as_unknown(data, "context_tokens", "max_output_tokens")
+
+
+class ProbeFailure(PayloadModel, frozen=True):
+    """Why a provider's list could not be read."""
+
+    code: str
+    """An `ErrorCode`, or one that only a later city has."""
+    subject: str
+
+
+class EndpointProbed(PayloadModel, kind=EventKind.ENDPOINT_PROBED, frozen=True):
+    """What a probe found. The book ignores it; a client waits for it."""
+
+    name: str
+    base_url: Private[str]
+    models: tuple[str, ...] = ()
+    facts: tuple[ProbedModel, ...] = ()
+    reach: Raw | None = None
+    """How far the connection got."""
+    failed: Omit[ProbeFailure | None] = None
+    idem: Omit[IdemKey | None] = None
+    """The key of the command that caused it."""
+
+
+class CeilingFrom(StrEnum):
+    """A `FigureFrom`, or `provider` where the provider's default applies."""
+
+    PERSON = auto()
+    UPSTREAM = auto()
+    REGISTERED = auto()
+    PRESET = auto()
+    POLICY = auto()
+    PROVIDER = auto()
+
+
+class ModelSelected(PayloadModel, kind=EventKind.MODEL_SELECTED, frozen=True):
+    """The model chosen for a role, with its figures and where each came from."""
+
+    tag: ModelTag
+    endpoint: str
+    model: str
+    context_tokens: u64
+    """0 is unknown."""
+    window_from: Omit[FigureFrom | None] = None
+    max_output_tokens: Ceiling | None = None
+    """None is the provider's default."""
+    ceiling_from: Annotated[
+        FigureFrom | None, StoredAs(Defaulted[CeilingFrom], CeilingFrom.REGISTERED)
+    ] = None
+    input: Defaulted[InputKinds] = InputKinds.TEXT
+    input_price: u64 = 0
+    """In micro-dollars a million tokens, as are the other three."""
+    output_price: u64 = 0
+    cache_read_price: u64 = 0
+    cache_write_price: u64 = 0
+    idem: Omit[IdemKey | None] = None
+    """The key of the command that caused it."""
+
+    @staticmethod
+    def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
+        data = _zeros_as_unknown(data, "max_output_tokens")
+        return data | {
+            "window_from": _source(data.get("context_tokens"), data.get("window_from")),
+            "ceiling_from": _source(data.get("max_output_tokens"), data.get("ceiling_from")),
+        }
+
+    @staticmethod
+    def _to_stored(body: dict[str, Any]) -> dict[str, Any]:
+        if body.get("context_tokens") == 0:
+            body.pop("window_from", None)
+        if "ceiling_from" in body:
+            source = _source(body.get("max_output_tokens"), body["ceiling_from"])
+            body["ceiling_from"] = source or CeilingFrom.PROVIDER
+        return body
+
+
+class EndpointLost(PayloadModel, kind=EventKind.ENDPOINT_LOST, frozen=True):
+    """An endpoint was removed, and its choices with it."""
+
+    name: str
+    idem: Omit[IdemKey | None] = None
+    """The key of the command that caused it."""
+
+
+EndpointPayload: TypeAlias = EndpointAttached | EndpointProbed | ModelSelected | EndpointLost
+
+
+def _zeros_as_unknown(data: dict[str, Any], *figures: str) -> dict[str, Any]:
+    for key in figures:
+        if type(figure := data.get(key)) is int and figure == 0:
+            data = data | {key: None}
+    return data
+
+
+def _source(figure: Any, stated: Any) -> Any:
+    """A figure whose source is missing or unknown counts as registered."""
+    if not figure:
+        return None
+    return stated if stated in _FIGURE_SOURCES else FigureFrom.REGISTERED
