@@ -1,4 +1,5 @@
 from .ledger.book import Book
+from .ledger.chain import TornTail, read_ledger
 from .ledger.events import next_event, outcome_of
 from .ledger.payloads import (
     EndpointAttached,
@@ -20,7 +21,9 @@ __all__ = [
     "ModelSelected",
     "ProbeFailure",
     "ProbedModel",
+    "TornTail",
     "next_event",
     "outcome_of",
+    "read_ledger",
     "read_payload",
 ]

@@ -1,102 +1,129 @@
 """What a ledger says now: its endpoints by name, and one chosen model for each role."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from io import BytesIO, StringIO
-from typing import Any, Self, TypeVar
+from copy import copy
+from typing import Self
 
-import orjson
-
-from ..._codec import assembler, codec_of, not_json
 from ...errors import ErrorCode, WireError
 from ...frames.endpoints import ChosenSummary, EndpointsAnswer
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
 from ...frames.scalars import ModelTag
-from ...frames.tuning import EndpointTuning
+from ...frames.tuning import ProviderAccount
 from ..calls.call import Call
 from ..calls.endpoint import Endpoint, stored_endpoint
 from ..calls.urls import slice_url
 from ..figures.presets import BUILT_IN_PRESETS, Presets
-from ..refusals import invalid, unreadable
-from ..text import trim
+from ..refusals import invalid
+from .chain import Chain, Lines, Parsed, line_of, read_record
 from .payloads import EndpointAttached, EndpointLost, ModelSelected, read_data
 from .view import KeyStates, ModelFacts, summarise
 
-T = TypeVar("T")
-
-_read_record: Callable[[Any], EventRecord] = codec_of(EventRecord).read_parsed
-_KINDS_KEPT = frozenset(
-    map(str, [EventKind.ENDPOINT_ATTACHED, EventKind.MODEL_SELECTED, EventKind.ENDPOINT_LOST])
+_ENDPOINT_KINDS = (
+    EventKind.ENDPOINT_PROBED,
+    EventKind.ENDPOINT_ATTACHED,
+    EventKind.MODEL_SELECTED,
+    EventKind.ENDPOINT_LOST,
 )
 
 
 class Book:
-    """Starts empty. `apply` changes it in place, and leaves it as it was if it raises."""
+    """A ledger's endpoints and choices, as far as it has been read.
 
-    def __init__(self) -> None:
+    It starts empty, and `feed` and `apply` change it in place. A line that they refuse leaves it
+    as it was after the line before. A copy or a pickle of it reads on by itself.
+
+    Args:
+        check_chain: False lets lines be missing or out of order, as in a filtered ledger.
+    """
+
+    def __init__(self, check_chain: bool = True) -> None:
+        self._chain = Chain(check_chain)
         self._endpoints: dict[str, EndpointAttached] = {}
+        # Apart from their endpoints, so that a line which keeps many accounts is quick to read.
+        self._accounts: dict[str, tuple[ProviderAccount, ...] | None] = {}
         self._choices: dict[ModelTag, ModelSelected] = {}
-        # Until it is asked for, the last line of a replay may be its number and its parsed JSON.
-        self._head: EventRecord | tuple[int, Any] | None = None
+        self._idems: set[str] = set()
+
+    def __copy__(self) -> Self:
+        book = type(self)()
+        vars(book).update({name: copy(part) for name, part in vars(self).items()})
+        return book
+
+    # Reading a ledger
 
     @classmethod
-    def replay(cls, lines: Iterable[str | bytes] | str | bytes) -> Self:
-        """Stream a ledger, such as a file opened with "rb". An error names its line."""
-        if isinstance(lines, str | bytes | bytearray):
-            lines = StringIO(lines) if isinstance(lines, str) else BytesIO(lines)
-        book, loads, number = cls(), orjson.loads, 0
-        try:
-            for number, line in enumerate(lines, 1):
-                try:
-                    record = loads(line)
-                    kind = record["kind"]
-                except (orjson.JSONDecodeError, KeyError, TypeError):
-                    kind = None
-                if type(kind) is not str:
-                    if (record := _second_look(number, line)) is None:
-                        continue
-                    kind = record["kind"]
-                if kind in _KINDS_KEPT:
-                    book._head = book._apply_line(number, record)
-                else:
-                    book._head = number, record
-        except UnicodeDecodeError:  # From a file in text mode, which decodes ahead of its lines.
+    def replay(cls, lines: Lines, check_chain: bool = True) -> Self:
+        """A new book that has been fed `lines`. It raises what `feed` raises."""
+        book = cls(check_chain)
+        book.feed(lines)
+        return book
+
+    def feed(self, lines: Lines) -> None:
+        """Read on from where the book is, from a file opened with "rb" or any other lines.
+
+        Raises:
+            WireError: at the first line that is unreadable or breaks the chain. `.line` is its
+                number among all that this book has taken.
+            TornTail: if the last piece is part of a line. The book holds all before it.
+        """
+        for _ in self._chain.read(lines, dict.fromkeys(_ENDPOINT_KINDS, self._keep)):
             pass
-        else:
-            return book
-        raise _bad_line(number + 1, "", "this line or a later one is not UTF-8")
 
     def apply(self, event: EventRecord) -> None:
-        if event.kind in _KINDS_KEPT:
-            self._keep(event.kind, event.data.value())
-        self._head = event
+        """Take the ledger's next record. For any other it raises `WireError`, as `feed` does."""
+        self.feed([line_of(event)])
+
+    @property
+    def next_seq(self) -> int:
+        """The last record's `seq` and one more; 0 for an empty ledger."""
+        return self._chain.next_seq
+
+    @property
+    def epoch(self) -> str | None:
+        """The hash of the first record, which tells one ledger from another."""
+        return self._chain.epoch
+
+    @property
+    def head_hash(self) -> str | None:
+        """The hash of the last record. Keep it to show later that the end was not changed."""
+        return self._chain.head_hash
 
     @property
     def head(self) -> EventRecord | None:
         """The last record, for `next_event`.
 
-        Replay barely reads a line of another kind, so if the last is one, a fault in it shows here.
+        Raises:
+            WireError: if its kind is unknown, or it is unreadable where `feed` had no need to look.
         """
-        if isinstance(self._head, tuple):
-            number, record = self._head
-            self._head = _on_line(number, _read_record, record)
-        return self._head
+        return self._chain.head
+
+    def carried_out(self, idem: str) -> bool:
+        """Whether an endpoint event has this key, so that its command must not be run again."""
+        return idem in self._idems
+
+    # What it says
 
     def attached(self, name: str) -> EndpointAttached | None:
-        return self._endpoints.get(name)
+        """The stored endpoint of this name, with any accounts that it kept."""
+        return self._with_accounts(name) if name in self._endpoints else None
 
     def attached_at(self, name: str, base_url: str) -> EndpointAttached | None:
-        """Only if its scheme and authority are those of `base_url`.
+        """The stored endpoint, only if its scheme and authority are those of `base_url`.
 
         What is kept from an earlier attach comes from here, so no key follows a name elsewhere.
         """
-        stored = self._endpoints.get(name)
-        if stored and slice_url(stored.base_url).origin == slice_url(base_url).origin:
-            return stored
-        return None
+        return self.attached(name) if self._is_at(name, base_url) else None
+
+    def kept_accounts(self, name: str, base_url: str) -> tuple[ProviderAccount, ...] | None:
+        """The accounts that a probe or an attach of `name` at `base_url` keeps if it states none.
+
+        None if the name has none, or has them at another scheme or authority.
+        """
+        accounts = self._accounts.get(name)
+        return accounts if accounts and self._is_at(name, base_url) else None
 
     def choice(self, tag: ModelTag) -> ModelSelected | None:
+        """The model that is chosen for a role, if one is."""
         return self._choices.get(tag)
 
     def registered(self, tag: ModelTag, endpoint: str, model: str) -> ModelSelected | None:
@@ -107,8 +134,12 @@ class Book:
     def endpoint(
         self, name: str, *, account: str | None = None, presets: Presets = BUILT_IN_PRESETS
     ) -> Endpoint:
-        """The endpoint as it was settled. The first account serves, unless one is named."""
-        stored = self._endpoints.get(name)
+        """The endpoint as it was settled. The first account serves, unless one is named.
+
+        Raises:
+            WireError: `E_CONFIG_INVALID` if it is not attached, or has no such account.
+        """
+        stored = self.attached(name)
         if stored is None:
             raise invalid("use an endpoint", "/name", "it is not attached", "Attach it first.")
         return stored_endpoint(stored, account, presets)
@@ -137,7 +168,7 @@ class Book:
         """The answer to `EndpointView`. What the keywords do not give is shown as unknown."""
         return EndpointsAnswer(
             endpoints=tuple(
-                summarise(self._endpoints[name], facts or {}, key_states or {}, presets)
+                summarise(self._with_accounts(name), facts or {}, key_states or {}, presets)
                 for name in sorted(self._endpoints)
             ),
             chosen=tuple(
@@ -152,57 +183,29 @@ class Book:
             ),
         )
 
-    def _apply_line(self, number: int, record: Any) -> EventRecord:
-        event = _on_line(number, _read_record, record)
-        _on_line(number, partial(self._keep, event.kind), record["data"])
-        return event
+    def _keep(self, record: Parsed) -> None:
+        event = read_record(record)
+        if event.kind is not EventKind.ENDPOINT_PROBED:
+            match read_data(event.kind, record["data"]):
+                case EndpointAttached(name=name, base_url=url, tuning=tuning) as attached:
+                    self._accounts[name] = tuning.accounts or self.kept_accounts(name, url)
+                    self._endpoints[name] = attached
+                case ModelSelected() as selected:
+                    self._choices[selected.tag] = selected
+                case EndpointLost(name=name):
+                    self._endpoints.pop(name, None)
+                    self._accounts.pop(name, None)
+                    self._choices = {t: c for t, c in self._choices.items() if c.endpoint != name}
+        if idem := event.idem:
+            self._idems.add(idem)
 
-    def _keep(self, kind: EventKind, data: dict[str, Any]) -> None:
-        match read_data(kind, data):
-            case EndpointAttached() as attached:
-                self._endpoints[attached.name] = self._with_kept_accounts(attached)
-            case ModelSelected() as selected:
-                self._choices[selected.tag] = selected
-            case EndpointLost(name=name):
-                self._endpoints.pop(name, None)
-                self._choices = {tag: c for tag, c in self._choices.items() if c.endpoint != name}
+    def _is_at(self, name: str, base_url: str) -> bool:
+        stored = self._endpoints.get(name)
+        return bool(stored and slice_url(stored.base_url).origin == slice_url(base_url).origin)
 
-    def _with_kept_accounts(self, attached: EndpointAttached) -> EndpointAttached:
-        earlier = self._endpoints.get(attached.name)
-        accounts = earlier.tuning.accounts if earlier else None
-        if attached.tuning.accounts or not accounts:
-            return attached
-        if self.attached_at(attached.name, attached.base_url) is None:
-            return attached
-        # Both were checked when read. Checking the accounts again on each line would be quadratic.
-        tuning = assembler(EndpointTuning)(vars(attached.tuning) | {"accounts": accounts})
-        return assembler(EndpointAttached)(vars(attached) | {"tuning": tuning})
-
-
-def _on_line(number: int, read: Callable[[Any], T], value: Any) -> T:
-    try:
-        return read(value)
-    except WireError as error:
-        path, cause = error.path, error.cause
-    raise _bad_line(number, path, cause)
-
-
-def _second_look(number: int, line: str | bytes) -> Any:
-    """The record behind a BOM, or None for a blank line. Anything else is an error."""
-    try:
-        text = line.removeprefix("\ufeff") if isinstance(line, str) else str(line, "utf-8-sig")
-        if not trim(text):
-            return None
-        record = orjson.loads(text.rstrip("\r\n"))
-        if type(record) is dict and type(record.get("kind")) is str:
-            return record
-        cause = "expected an object with a kind"
-    except UnicodeDecodeError:
-        cause = "not UTF-8, or cut inside a character"
-    except orjson.JSONDecodeError as error:
-        cause = not_json(error)
-    raise _bad_line(number, "", cause)
-
-
-def _bad_line(number: int, path: str, cause: str) -> WireError:
-    return unreadable(f"read ledger line {number}", path, cause)
+    def _with_accounts(self, name: str) -> EndpointAttached:
+        stored, accounts = self._endpoints[name], self._accounts[name]
+        if accounts and not stored.tuning.accounts:
+            tuning = stored.tuning.model_copy(update={"accounts": accounts})
+            stored = self._endpoints[name] = stored.model_copy(update={"tuning": tuning})
+        return stored

@@ -1,15 +1,20 @@
 """Writing the next record of a ledger, and recognising the one that a command waits for."""
 
-from typing import cast
+from typing import Any, cast
 
 from blake3 import blake3
 
 from ..._codec import Payload
+from ...errors import ErrorCode, WireError
 from ...frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
-from ...frames.envelope import ServerFrame
+from ...frames.envelope import Answered, ServerFrame
 from ...frames.events import RECORD_FORMAT, EventRecord
+from ...frames.history import HistoryRangeAnswer
 from ...frames.names import EventKind
 from ...frames.refusal import Refusal
+from ...framing import encode_bytes
+from ...handshake import WIRE_V
+from .chain import FIRST_PREV, line_of
 from .payloads import EndpointAttached, EndpointProbed, ModelSelected, read_data
 
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
@@ -30,13 +35,23 @@ def next_event(
     *,
     run: str = _CITY_RUN,
     addr: str | None = None,
+    idem: str | None = None,
 ) -> EventRecord:
-    """The record after `previous`, at `t` Unix milliseconds. Its line is `model_dump_json()`."""
+    """The record after `previous`, at `t` Unix milliseconds. Its line is `model_dump_json()`.
+
+    `idem` is the key of the command that caused it, and is written into its data.
+
+    Raises:
+        WireError: if a value does not fit a record, or the record is too large or too deep to be
+            sent alone in a page of history. No follower could get past such a record.
+    """
     if previous is None:
-        seq, prev = 0, "0" * 64
+        seq, prev = 0, FIRST_PREV
     else:
-        seq, prev = previous.seq + 1, blake3(previous.model_dump_json().encode()).hexdigest()
-    return EventRecord(
+        seq, prev = previous.seq + 1, blake3(line_of(previous)).hexdigest()
+    if idem is not None:
+        payload = Payload.of(Payload.of(payload).value() | {"idem": idem})
+    event = EventRecord(
         v=RECORD_FORMAT,
         run=run,
         seq=seq,
@@ -47,29 +62,55 @@ def next_event(
         kind=kind,
         data=payload,
     )
+    if idem is not None and event.idem is None:
+        raise _unwritable("/data/idem", "expected a command's key, as new_idem() gives", "")
+    _check_fits_a_page(event)
+    return event
+
+
+def _check_fits_a_page(event: EventRecord) -> None:
+    # With the longest numbers that a follower's ask and its answer can have.
+    u32, u64 = 2**32 - 1, 2**64 - 1
+    try:
+        page = HistoryRangeAnswer(from_=event.seq, to=u64, records=(event,), next=u64)
+        encode_bytes(Answered(ask_id=u32, as_of=u64, outcome=page))
+    except WireError as error:
+        cause = f"a page of history with only this record would be {error.cause}"
+    else:
+        return
+    raise _unwritable("/data", cause, "Store the content elsewhere, and record where it is.")
+
+
+def _unwritable(path: str, cause: str, recovery: str) -> WireError:
+    return WireError(ErrorCode.E_WIRE_MISMATCH, "write the next record", path, cause, recovery)
 
 
 def outcome_of(
-    command: TypedCommand,
-    frame: ServerFrame,
-    *,
-    wire_v: int | None = None,
+    command: TypedCommand, frame: ServerFrame, *, wire_v: int | None = None
 ) -> EndpointProbed | EndpointAttached | ModelSelected | Refusal | None:
     """What `frame` says became of `command`, or None if it is about something else.
 
-    A refusal with no `request` counts, since that is how a city before version 82 refuses, and how
-    any city refuses a frame that it can't read. Give the city's `wire_v` to rule it out from 82 on.
-    After `Lagged` the event may have been missed: ask `EndpointView`.
+    Success is the event of the command's kind that has its `idem`. Only an event with no `idem` is
+    matched by name. A refusal with no `request` counts only if `wire_v`, which is `WIRE_V` unless
+    given, is that of a city before 82.
+
+    Raises:
+        WireError: if the command's event has an unreadable payload.
     """
     if isinstance(frame, Refusal):
         if frame.request is None:
-            return frame if (wire_v or 0) < _REFUSALS_NAME_THEIR_REQUEST_SINCE else None
+            return frame if (wire_v or WIRE_V) < _REFUSALS_NAME_THEIR_REQUEST_SINCE else None
         return frame if frame.request == command.idem else None
     if not isinstance(frame, EventRecord) or frame.kind is not _SUCCESS.get(type(command)):
         return None
-    keys = ("tag", "endpoint", "model") if isinstance(command, SelectModel) else ("name",)
     data = frame.data.value()
-    # One that lacks these keys may be ours, and reading it says what is wrong.
-    if any(key in data and data[key] != getattr(command, key) for key in keys):
+    ours = idem == command.idem if (idem := frame.idem) else _has_the_names_of(command, data)
+    if not ours:
         return None
     return cast(EndpointProbed | EndpointAttached | ModelSelected, read_data(frame.kind, data))
+
+
+def _has_the_names_of(command: TypedCommand, data: dict[str, Any]) -> bool:
+    keys = ("tag", "endpoint", "model") if isinstance(command, SelectModel) else ("name",)
+    # One that lacks these keys may be ours, and reading it says what is wrong.
+    return all(data[key] == getattr(command, key) for key in keys if key in data)
