@@ -105,10 +105,14 @@ from .frames.tuning import (
 )
 from .framing import decode_client, decode_server, encode, encode_bytes
 from .handshake import WIRE_V, check_handshake, hello, schema_hash, welcome
+from .protocol.client import ClientProtocol
+from .protocol.pending import Replied
+from .protocol.server import MAX_HELLO_BYTES, ServerProtocol
 
 __all__ = [
     "MAX_DEPTH",
     "MAX_FRAME_BYTES",
+    "MAX_HELLO_BYTES",
     "WIRE_V",
     "Accepted",
     "AccountId",
@@ -126,6 +130,7 @@ __all__ = [
     "CeilingLine",
     "ChosenSummary",
     "ClientFrame",
+    "ClientProtocol",
     "Command",
     "CostAnswer",
     "CostOf",
@@ -192,6 +197,7 @@ __all__ = [
     "RawJson",
     "Refusal",
     "Renewals",
+    "Replied",
     "Retry",
     "Rounds",
     "RoundsAnswer",
@@ -204,6 +210,7 @@ __all__ = [
     "SelectModel",
     "Sent",
     "ServerFrame",
+    "ServerProtocol",
     "Switch",
     "ThinkingOffer",
     "Thought",

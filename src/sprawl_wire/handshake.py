@@ -25,7 +25,11 @@ _PREFIXES = {"commands": "C", "queries": "Q", "event_kinds": "E"}
 
 
 def schema_hash(wire_v: int = WIRE_V) -> str:
-    """The hash that a city of version `wire_v` expects. It covers names, not shapes."""
+    """The hash that a city of version `wire_v` expects. It covers names, not shapes.
+
+    Raises:
+        WireError: we do not speak that version.
+    """
     if type(wire_v) is not int or wire_v not in SPOKEN_VERSIONS:
         raise _mismatch(
             "/wire_v",
@@ -36,7 +40,11 @@ def schema_hash(wire_v: int = WIRE_V) -> str:
 
 
 def hello(token: str | None, wire_v: int = WIRE_V) -> Hello:
-    """A client's first frame, for a city of version `wire_v`."""
+    """A client's first frame, for a city of version `wire_v`.
+
+    Raises:
+        WireError: we do not speak that version, or `token` is not text.
+    """
     return Hello(wire_v=wire_v, schema_=schema_hash(wire_v), token=token)
 
 
@@ -49,10 +57,14 @@ def welcome(
     city: str | None = None,
     epoch: str | None = None,
 ) -> Welcome:
-    """The reply to a client's first frame, or `WireError` if that is not a `Hello` we accept.
+    """The reply to a client's first frame.
 
     As a city does, it compares the version and the hash first, and then `token`. With no `token`,
     checking the client's is up to you. An empty one admits nobody.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` for a missing or wrong token, and `E_WIRE_MISMATCH` for
+            another frame, version or hash. Its `.refusal` is what a city would send.
     """
     if not isinstance(hello, Hello):
         raise _wrong_first_frame(hello)
@@ -60,7 +72,7 @@ def welcome(
     # As hashes, so that the time taken says nothing about the token.
     if token is not None and not (hello.token and _digest(hello.token) == _digest(token)):
         cause, recovery = "missing or wrong", "Send the token that the city was given."
-        raise WireError(ErrorCode.E_AUTH_REQUIRED, "shake hands", "/hello/token", cause, recovery)
+        raise WireError(ErrorCode.E_CONFIG_INVALID, "shake hands", "/hello/token", cause, recovery)
     return Welcome(
         wire_v=wire_v, schema_=schema_hash(wire_v), resume_from=resume_from, city=city, epoch=epoch
     )
@@ -69,7 +81,7 @@ def welcome(
 def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = WIRE_V) -> None:
     """Raise `WireError` unless the other side's first frame has exactly our version and hash.
 
-    Pass whatever arrived first. A `Refusal` is raised with its own code and words.
+    Pass whatever arrived first. If that is a `Refusal`, the error has its code and words.
     """
     ours, frame = schema_hash(wire_v), hello_or_welcome
     if isinstance(frame, Refusal):
@@ -77,20 +89,29 @@ def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = W
         raise WireError(frame.code, "shake hands", "", cause, frame.recovery)
     if not isinstance(frame, Hello | Welcome):
         raise _wrong_first_frame(frame)
-    tag, them, us = (
-        ("hello", "client", "city") if isinstance(frame, Hello) else ("welcome", "city", "client")
-    )
-    if frame.wire_v != wire_v:
-        older = them if frame.wire_v < wire_v else us
-        cause = f"the {older} is older: the {them} speaks {frame.wire_v} and the {us} {wire_v}"
+    if isinstance(frame, Hello):
+        tag, client_v, city_v = "hello", frame.wire_v, wire_v
+    else:
+        tag, client_v, city_v = "welcome", wire_v, frame.wire_v
+    # Both causes end in the city's version, where `version_wanted` and other clients look for it.
+    if client_v != city_v:
+        older = "client" if client_v < city_v else "city"
+        cause = f"the {older} is older: the client speaks v{client_v} and the city v{city_v}"
         raise _mismatch(f"/{tag}/wire_v", cause, f"Upgrade the {older}.")
     if frame.schema_ != ours:
         raise _mismatch(
             f"/{tag}/schema",
-            f"both sides speak {wire_v}, but the schema hashes differ, so only the names of "
-            "their commands, queries or event kinds do",
+            "the schema hashes differ, so only the names of commands, queries or event kinds do: "
+            f"both sides speak v{city_v}",
             "Use a client and a city that follow the same release of sprawling.",
         )
+
+
+def version_wanted(refusal: Refusal) -> int | None:
+    """The city's version, if it refused a hello for a mismatch and we speak that version."""
+    if refusal.code is not ErrorCode.E_WIRE_MISMATCH:
+        return None
+    return next((v for v in SPOKEN_VERSIONS if refusal.subject.endswith(f"v{v}")), None)
 
 
 def _digest(token: str) -> bytes:

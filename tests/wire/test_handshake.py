@@ -45,8 +45,15 @@ def test_a_refusal_in_place_of_welcome_keeps_its_code_and_words():
 
 @pytest.mark.parametrize(("sent", "wanted"), [("canary", "b"), (None, "b"), ("", ""), (None, "")])
 def test_a_wrong_missing_or_empty_token_is_refused(sent, wanted):
-    with refused("/hello/token", code="E_AUTH_REQUIRED"):
+    with refused("/hello/token", code="E_CONFIG_INVALID"):
         sw.welcome(sw.hello(sent), token=wanted)
+
+
+@pytest.mark.parametrize("first", [sw.hello("t", 79), sw.Hello(wire_v=80, schema_=HASH)])
+def test_the_subject_of_a_mismatch_ends_in_the_citys_version(first):
+    with pytest.raises(sw.WireError) as caught:
+        sw.welcome(first, 80)
+    assert caught.value.refusal.subject.endswith(" v80")
 
 
 def test_the_version_is_compared_before_the_token():

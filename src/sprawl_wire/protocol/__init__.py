@@ -1,0 +1,1 @@
+"""Both sides of a connection, with no socket, clock or thread."""
