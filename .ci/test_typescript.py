@@ -48,13 +48,21 @@ def test_every_golden_fits_its_type(errors_in):
     assert errors_in("".join(map(typed, goldens)) + constants) == ""
 
 
-@pytest.mark.parametrize("name", ["put-secret", "bare-query-with-body", "third-increment"])
-def test_the_unions_are_closed(errors_in, name):
+@pytest.mark.parametrize(
+    "name", ["put-secret", "bare-query-with-body", "third-increment", "pair-of-three"]
+)
+def test_the_unions_and_pairs_are_closed(errors_in, name):
     (path,) = GOLDEN.glob(f"refused/*/{name}.json")
     assert "main.ts(2," in errors_in(typed(path))
 
 
-def test_an_exhaustive_switch_stops_compiling_when_a_word_is_added(errors_in):
+def test_a_payload_has_the_type_of_its_kind(errors_in):
+    program = '({{ {}: "house" }}) satisfies wire.Payloads["endpoint_lost"];'
+    assert errors_in(program.format("name")) == ""
+    assert "main.ts(2," in errors_in(program.format("endpoint"))
+
+
+def test_an_exhaustive_switch_stops_compiling_when_an_enum_member_is_added(errors_in):
     assert errors_in(SWITCH) == ""
     later = contract.current()
     later["description"]["FigureFrom"]["words"].append("guess")

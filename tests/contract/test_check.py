@@ -8,6 +8,7 @@ import pytest
 
 import sprawl_wire as sw
 from sprawl_wire.contract import current, reference
+from sprawl_wire.contract.checks import Check
 from support import GOLDEN, ROOT, cli, files_in
 
 LAGGED = "frames/server/lagged.json"
@@ -21,6 +22,13 @@ def rewrite(path, old, new):
 def test_check_passes_from_any_folder(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     assert cli(capsys, "check")[0] == 0
+
+
+def test_check_says_whose_goldens_it_checked(capsys, golden):
+    assert f"sprawl-wire {sw.__version__}'s own" in cli(capsys, "check")[1]
+    printed = cli(capsys, "check", "--golden", golden)[1]
+    assert f"goldens in {golden}" in printed
+    assert "own" not in printed.replace(str(golden), "")
 
 
 def test_hash_prints_both_pinned_digests(capsys):
@@ -60,6 +68,38 @@ def test_damage_is_a_finding(capsys, golden, file, old, new, said):
     status, printed, _ = cli(capsys, "check", "--golden", golden)
     assert status == 1
     assert said in printed
+
+
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        ("boolean-as-number", Check.BOOLEAN_AS_NUMBER),
+        ("*-negative", Check.NEGATIVE),
+        ("text-before-pattern", Check.BEFORE_PATTERN),
+        ("secret-with-newline", Check.NEWLINE_AFTER_PATTERN),
+        ("pair-of-one", Check.SHORT_PAIR),
+        ("pair-of-three", Check.LONG_PAIR),
+        ("u64-one-over", Check.OVER_64_BITS),
+        ("payload-with-float", Check.FLOAT_IN_PAYLOAD),
+        ("nested-128-levels", Check.TOO_DEEP),
+    ],
+)
+def test_a_check_with_no_refused_golden_is_a_finding(capsys, golden, name, check):
+    for path in golden.glob(f"refused/*/{name}.*"):
+        path.unlink()
+    status, printed, _ = cli(capsys, "check", "--golden", golden)
+    assert (status, f"No refused golden has:\n  {check}\nAdd" in printed) == (1, True)
+
+
+def test_with_no_refused_goldens_every_check_is_demanded(capsys, golden):
+    shutil.rmtree(golden / "refused")
+    printed = cli(capsys, "check", "--golden", golden)[1]
+    assert [check for check in Check if check not in printed] == []
+
+
+def test_a_golden_that_even_a_lax_reader_refuses_does_not_count(capsys, golden):
+    rewrite(golden / "refused/server/boolean-as-number.json", b'"ig":1', b'"ig":7')
+    assert Check.BOOLEAN_AS_NUMBER in cli(capsys, "check", "--golden", golden)[1]
 
 
 def test_a_golden_outside_a_sides_folder_is_a_finding(capsys, golden):

@@ -10,8 +10,9 @@ TUNING, FIGURES, QUERIES = "frames/tuning.py", "frames/figures.py", "frames/quer
 NAMES, EVENTS, SCALARS = "frames/names.py", "frames/events.py", "frames/scalars.py"
 LAGGED = "    from_: u64\n    to: u64\n"
 LABEL = "    label: str | None = None\n"
-COSTS = "frames/costs.py"
+COSTS, SPENDING = "frames/costs.py", "frames/spending.py"
 WITH_BODY = untyped_query(bare=False)
+ROUNDS, WORKTREE = "frames/rounds.py", "    worktree: str | None = None\n"
 POLICY = "    POLICY = auto()\n"
 
 # Findings are: id, place, class, the old reader, the new reader, and "bytes" if only they change.
@@ -21,7 +22,10 @@ EDITS = {
     "constructor default": ([(EVENTS, "    who: str\n", '    who: str = "city"\n')], []),
     "optional field": (
         [(TUNING, LABEL, f"{LABEL}    novelty: str | None = None\n")],
-        ["field-added EndpointTuning.novelty shape loses defaults"],
+        [
+            "field-added EndpointTuning.novelty shape loses defaults",
+            "field-added StoredTuning.novelty package loses defaults",
+        ],
     ),
     "required field": (
         [(EVENTS, LAGGED, f"{LAGGED}    count: u32\n")],
@@ -36,16 +40,16 @@ EDITS = {
         ["field-removed Lagged.to shape refuses loses"],
     ),
     "field renamed": (
-        [(TUNING, LABEL, LABEL.replace("label", "title"))],
-        ["field-renamed EndpointTuning.label shape loses loses"],
+        [(ROUNDS, WORKTREE, WORKTREE.replace("worktree", "folder"))],
+        ["field-renamed RoundsAnswer.worktree shape loses loses"],
     ),
     "field order": (
         [(EVENTS, LAGGED, "    to: u64\n    from_: u64\n")],
         ["fields-reordered Lagged shape reads reads bytes"],
     ),
     "width": (
-        [(TUNING, "max_in_flight: u32", "max_in_flight: u64")],
-        ["range-changed EndpointTuning.max_in_flight shape may_refuse reads"],
+        [(ROUNDS, "number: u32", "number: u64")],
+        ["range-changed Turn.number shape may_refuse reads"],
     ),
     "a shared type's bound": (
         [(SCALARS, '"Window", bits=64, least=1', '"Window", bits=64')],
@@ -77,7 +81,10 @@ EDITS = {
     ),
     "derived default": (
         [("frames/endpoints.py", '"openai_compat"', '"chat"')],
-        ["default-changed EndpointSummary.connection_kind shape reads reads"],
+        [
+            "default-changed EndpointSummary.connection_kind shape reads reads",
+            "default-changed EndpointAttached.connection_kind package reads reads",
+        ],
     ),
     "type": (
         [(EVENTS, "to: u64", "to: str")],
@@ -112,7 +119,7 @@ EDITS = {
         ["arm-untyped Query.rounds shape may_refuse reads"],
     ),
     "typed field made raw": (
-        [("frames/rounds.py", "used: Used |", "used: Raw |")],
+        [(ROUNDS, "used: Used |", "used: Raw |")],
         ["typed-made-raw Turn.used shape may_refuse reads"],
     ),
     "untyped to typed": (
@@ -128,7 +135,7 @@ EDITS = {
         ["type-changed CostAnswer.by_tool shape may_refuse may_refuse"],
     ),
     "raw field typed": (
-        [("frames/rounds.py", "notes: tuple[Raw", "notes: tuple[Used")],
+        [(ROUNDS, "notes: tuple[Raw", "notes: tuple[Used")],
         ["raw-typed Turn.notes refinement reads may_refuse"],
     ),
     "type renamed": (
@@ -165,6 +172,41 @@ EDITS = {
         [(NAMES, "steer cancel", "cancel steer")],
         ["names-reordered Command names reads reads"],
     ),
+    "stored field renamed": (
+        [(SPENDING, "    vectors: u64", "    outputs: u64")],
+        ["field-renamed EmbeddingCalled.vectors package refuses refuses"],
+    ),
+    "stored key that differs from Python's": (
+        [("frames/stored_tuning.py", '"extra_headers"', '"more_headers"')],
+        ["field-renamed StoredTuning.extra_headers package loses loses"],
+    ),
+    "stored enum member removed": (
+        [(SPENDING, "    ABANDONED = auto()\n", "")],
+        ["word-removed HoldEnd.abandoned package reads may_refuse"],
+    ),
+    "payload given another kind": (
+        [(SPENDING, "EventKind.EMBEDDING_CALLED", "EventKind.RERANK_CALLED")],
+        [
+            "payload-typed rerank_called package reads may_refuse",
+            "payload-untyped embedding_called package may_refuse reads",
+        ],
+    ),
+    "record format": (
+        [(EVENTS, "RECORD_FORMAT = ", "RECORD_FORMAT = 1 + ")],
+        ["record-format-changed RECORD_FORMAT package may_refuse reads"],
+    ),
+    "size limit": (
+        [("_codec/codec.py", "MAX_FRAME_BYTES = ", "MAX_FRAME_BYTES = 2 * ")],
+        ["limit-changed MAX_FRAME_BYTES package may_refuse reads"],
+    ),
+    "depth limit": (
+        [("_codec/raw.py", "MAX_DEPTH = ", "MAX_DEPTH = -1 + ")],
+        ["limit-changed MAX_DEPTH package reads may_refuse"],
+    ),
+    "another wire version accepted": (
+        [("handshake.py", "SPOKEN_VERSIONS = ", "SPOKEN_VERSIONS = (1,) + ")],
+        ["wire-versions-changed SPOKEN_VERSIONS package may_refuse reads"],
+    ),
     "a query and a field at once": (
         [(NAMES, "layers catalog\n", "layers catalog weather\n"), (EVENTS, "to: u64", "to: u32")],
         [
@@ -192,4 +234,5 @@ def test_an_edit_is_found_once_and_classed(checkout, edits, expected):
     status, printed = checked
     assert status == bool(expected)
     assert ("Increase WIRE_V" in printed) == any(" shape " in finding for finding in expected)
+    assert ("_version.py" in printed) == bool(expected)
     assert ("Mark a break" in printed) == any(" refinement " in finding for finding in expected)

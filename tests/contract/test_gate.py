@@ -107,6 +107,21 @@ def test_a_refinement_needs_a_break_and_a_golden_but_no_increase(checkout):
     assert checkout.run("check")[0] == 0
 
 
+def test_a_stored_change_needs_a_package_version_and_no_new_wire_v(checkout):
+    checkout.edit("frames/spending.py", "    vectors: u64", "    outputs: u64")
+    assert checkout.run("update")[0] == 0
+    status, printed = checkout.run("check")
+    assert (status, "Increase the package version" in printed) == (1, True)
+    checkout.set_version(NEXT_PATCH)
+    assert checkout.run("check")[0] == 0
+
+
+def test_the_order_of_a_payloads_fields_is_no_change(checkout):
+    inputs, vectors = "    inputs: u64\n", "    vectors: u64\n"
+    checkout.edit("frames/spending.py", inputs + vectors, vectors + inputs)
+    assert checkout.run("diff", "golden/contract.json") == (0, "no changes\n")
+
+
 def test_a_correction_excuses_one_finding_against_one_release(checkout):
     def correct(release, *places):
         rows = [

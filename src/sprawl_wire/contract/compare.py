@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .compare_package import package_findings
 from .compare_types import TypeComparison
 from .edits import Edits, in_sequence
 from .findings import ChangeClass, Effect, Finding
@@ -11,7 +12,14 @@ TYPE_OF_TABLE = {"commands": "Command", "queries": "Query", "event_kinds": "Even
 
 
 def diff(old: Contract, new: Contract) -> list[Finding]:
-    """Every edit from `old` to `new`. It is empty only if the wire is the same."""
+    """Every edit from `old` to `new`. It is empty only if all that both describe is the same."""
+    findings = _wire_findings(old, new)
+    # An edit to a type that frames and payloads share is reported once, for the wire.
+    on_the_wire = {(finding.id, finding.place) for finding in findings}
+    return findings + [f for f in package_findings(old, new) if (f.id, f.place) not in on_the_wire]
+
+
+def _wire_findings(old: Contract, new: Contract) -> list[Finding]:
     name_edits = {
         type_name: in_sequence(old["names"].get(table, []), new["names"].get(table, []))
         for table, type_name in TYPE_OF_TABLE.items()

@@ -105,8 +105,7 @@ class TypeComparison:
     def _unions(self, name: str, old: UnionType, new: UnionType) -> Iterator[Finding]:
         was, now = variants_of(old), variants_of(new)
         came, went = now.keys() - was.keys(), was.keys() - now.keys()
-        if name == "Answer":
-            queries = self._name_edits["Query"]
+        if name == "Answer" and (queries := self._name_edits.get("Query")):
             # Nothing states which answer is whose. A new query may bring one of any name.
             new_answers = came if len(came) <= len(queries.came) else _named_for(came, queries.came)
             own = in_set(new_answers, _named_for(went, queries.went))

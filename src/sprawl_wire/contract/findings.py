@@ -1,4 +1,4 @@
-"""One edit to the wire, and what it means for the version and for readers."""
+"""One edit to the contract, and what it means for the version and for readers."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -13,6 +13,8 @@ class ChangeClass(StrEnum):
     """The hash can't see it, so WIRE_V must increase."""
     REFINEMENT = auto()
     """The frames stay and the Python types change, so the package version must mark a break."""
+    PACKAGE = auto()
+    """What a ledger stores, or a limit. The package version must increase, and WIRE_V stays."""
     VERSION = auto()
     """WIRE_V itself."""
 
@@ -41,6 +43,7 @@ class Finding:
     """Both sides read the same values, and write different bytes."""
 
     def as_json(self) -> dict[str, str | bool]:
+        """As `sprawl-wire diff --format json` prints it."""
         return {
             "id": self.id,
             "class": self.class_,
@@ -52,9 +55,10 @@ class Finding:
         }
 
     def __str__(self) -> str:
+        what = "inputs" if self.class_ is ChangeClass.PACKAGE else "frames"
         return (
             f"[{self.class_}] {self.id} at {self.place}: {self.detail}\n"
-            f"    an old reader of new frames {self.old_reader}; "
-            f"a new reader of old frames {self.new_reader}"
+            f"    an old reader of new {what} {self.old_reader}; "
+            f"a new reader of old {what} {self.new_reader}"
             f"{'; only the bytes change' if self.bytes_only else ''}"
         )

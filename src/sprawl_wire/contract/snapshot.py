@@ -1,4 +1,4 @@
-"""The contract: all that decides a frame's bytes and the handshake, as one JSON document."""
+"""The contract: all that decides a frame's bytes, the handshake and a ledger, as one JSON file."""
 
 from collections.abc import Iterable
 from os import PathLike
@@ -9,18 +9,40 @@ import orjson
 from blake3 import blake3
 from typing_extensions import TypedDict
 
+from .._codec import MAX_DEPTH, MAX_FRAME_BYTES, codec_of, shapes
+from ..frames.events import RECORD_FORMAT
+from ..frames.stored import PAYLOADS
 from ..framing import CLIENT, SERVER
-from ..handshake import NAME_TABLES, WIRE_V, schema_hash
+from ..handshake import NAME_TABLES, SPOKEN_VERSIONS, WIRE_V, schema_hash
 from .description import Description, describe, types_inside
 from .files import ContractError, conform, parse, read_bytes
 
-FORMAT = 1
+FORMAT = 2
 SIDES = {"client": CLIENT, "server": SERVER}
 _MAX_TYPE_DEPTH = 100
 
 
+class Stored(TypedDict):
+    """What a ledger holds. `payloads` gives the type of each typed kind's data."""
+
+    record_format: int
+    payloads: dict[str, str]
+    description: Description
+
+
+class Limits(TypedDict):
+    """What this library takes from the other side."""
+
+    wire_versions: list[int]
+    max_frame_bytes: int
+    max_depth: int
+
+
 class Contract(TypedDict):
-    """What a contract file holds. A release also has its version and the frames that it read."""
+    """What a contract file holds.
+
+    Format 1 has no `stored` or `limits`. Only a release has its version and the frames it read.
+    """
 
     format: int
     wire_v: int
@@ -28,13 +50,15 @@ class Contract(TypedDict):
     shape_digest: str
     names: dict[str, list[str]]
     description: Description
+    stored: NotRequired[Stored]
+    limits: NotRequired[Limits]
     release: NotRequired[str]
     frames: NotRequired[dict[str, list[str]]]
 
 
 def current() -> Contract:
     """The contract of the running library."""
-    description = describe(CLIENT.shape, SERVER.shape)
+    description, payloads = describe(CLIENT.shape, SERVER.shape), payload_shapes()
     return {
         "format": FORMAT,
         "wire_v": WIRE_V,
@@ -42,7 +66,22 @@ def current() -> Contract:
         "shape_digest": blake3(orjson.dumps(description, option=orjson.OPT_SORT_KEYS)).hexdigest(),
         "names": {table: [*map(str, tags)] for table, tags in NAME_TABLES.items()},
         "description": description,
+        "stored": {
+            "record_format": RECORD_FORMAT,
+            "payloads": {kind: shapes.type_name(shape) for kind, shape in payloads.items()},
+            "description": describe(*payloads.values()),
+        },
+        "limits": {
+            "wire_versions": [*SPOKEN_VERSIONS],
+            "max_frame_bytes": MAX_FRAME_BYTES,
+            "max_depth": MAX_DEPTH,
+        },
     }
+
+
+def payload_shapes() -> dict[str, shapes.Shape]:
+    """The stored shape of each typed kind of event."""
+    return {str(kind): codec_of(model).shape for kind, model in sorted(PAYLOADS.items())}
 
 
 def dumps(document: object) -> str:
@@ -51,7 +90,7 @@ def dumps(document: object) -> str:
 
 
 def load(path: str | PathLike[str]) -> Contract:
-    """Read a contract file, or raise `ContractError`."""
+    """Read a contract file of this format or an earlier one, or raise `ContractError`."""
     return loads(read_bytes(Path(path)), path)
 
 
@@ -68,6 +107,10 @@ def loads(data: bytes, origin: object) -> Contract:
     if contract["format"] < 1 or not contract.get("frames", {}).keys() <= SIDES.keys():
         raise ContractError(f"{origin}: not a sprawl-wire contract file")
     _require_sound(contract["description"], [side.name for side in SIDES.values()], origin)
+    if contract["format"] > 1 and (lacking := {"stored", "limits"} - contract.keys()):
+        raise ContractError(f"{origin}: damaged: {min(lacking)!r} is missing")
+    if stored := contract.get("stored"):
+        _require_sound(stored["description"], stored["payloads"].values(), origin)
     return contract
 
 

@@ -90,7 +90,7 @@ def _variants_that_the_hash_lacks(now: Contract) -> Iterator[str]:
 def _unreadable_frames(baseline: Contract, findings: list[Finding]) -> list[Finding]:
     """Frames that the baseline read and we refuse, unless they use a name or an untyped
     body that has lawfully changed."""
-    lawful = {finding.place for finding in findings if finding.class_ is not ChangeClass.SHAPE}
+    lawful = {f.place for f in findings if f.class_ in (ChangeClass.NAMES, ChangeClass.REFINEMENT)}
     unreadable = []
     for side, texts in baseline.get("frames", {}).items():
         for text in texts:
