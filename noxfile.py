@@ -1,4 +1,4 @@
-"""Each step of CI, in an environment of its own. `nox -l` lists them, and `nox -s NAME` runs one."""
+"""Each step of CI, in its own environment. `nox -l` lists them, and `nox -s NAME` runs one."""
 
 import re
 from pathlib import Path

@@ -1,6 +1,7 @@
 """A layer imports only the layers listed before it."""
 
 import ast
+import runpy
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -44,16 +45,23 @@ def test_a_module_imports_only_earlier_layers_and_the_codecs_front_door(module):
     layer = Path(module.parts[0]).stem
     allowed = LAYERS[: LAYERS.index(layer) + 1]
     for steps in imports_of(module):
-        # `WireError.refusal` imports its frame when it is called.
-        if (layer, steps) != ("errors", ["frames", "refusal", "Refusal"]):
+        # The one exception, which the next test bounds: `WireError.refusal` is a frame.
+        if (layer, layer_of(steps)) != ("errors", "frames"):
             assert layer_of(steps) in allowed, ".".join(steps)
         if layer_of(steps) == "_codec" != layer:
             assert steps[1:] in ([], *([name] for name in _codec.__all__)), ".".join(steps)
 
 
-def test_errors_imports_no_frame_until_it_is_asked_for_one():
-    tree = ast.parse((PACKAGE / "errors.py").read_bytes())
-    assert [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.level] == []
+def test_errors_imports_a_frame_only_when_refusal_is_called():
+    # Run as a lone file, it fails on any import from the package that it makes while loading.
+    runpy.run_path(str(PACKAGE / "errors.py"))
+    importing = [
+        function.name
+        for function in ast.walk(ast.parse((PACKAGE / "errors.py").read_bytes()))
+        if isinstance(function, ast.FunctionDef)
+        and any(isinstance(node, ast.ImportFrom) for node in ast.walk(function))
+    ]
+    assert importing == ["refusal"]
 
 
 def test_importing_the_package_loads_nothing_after_protocol():
