@@ -44,6 +44,15 @@ class Checkout:
         path.write_text(text.replace(old, new, 1), "utf-8")
         shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
 
+    def alter_schemas(self, schema, keywords):
+        """A fault in the reader, which the description can't see: other keywords to pydantic."""
+        patch = (
+            "from pydantic_core import core_schema\n"
+            f"real = core_schema.{schema}\n"
+            f"core_schema.{schema} = lambda **given: real(**{keywords})\n"
+        )
+        self.edit("__init__.py", "\nfrom .", f"\n{patch}from .")
+
     def set_version(self, version):
         text = (self.source / "_version.py").read_text()
         self.edit("_version.py", text, f'__version__ = "{version}"\n')

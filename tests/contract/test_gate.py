@@ -1,6 +1,7 @@
 """A maintainer's path through `check` and `update`, on a copy of the real library."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -142,14 +143,31 @@ def test_a_correction_excuses_one_finding_against_one_release(checkout):
 
 
 def test_a_frame_that_a_release_read_must_still_read(checkout):
-    # A fault in the codec, which the description cannot see, with its goldens deleted.
-    checkout.edit("_codec/reader.py", "else 2**bits - 1", "else 2**bits - 2")
+    # With its goldens deleted, only the release remembers the frame.
+    checkout.alter_schemas("int_schema", "{**given, 'le': 1000}")
     for path in checkout.golden.glob("frames/client/*"):
         path.unlink()
     status, printed = checkout.run("update")
     assert status == 1
     assert "frame-unreadable" in printed
     assert "/ask/ask_id" in printed
+
+
+@pytest.mark.parametrize(
+    ("schema", "keywords", "golden"),
+    [
+        ("bool_schema", "{}", "boolean-as-number"),
+        ("int_schema", "{**given, 'strict': False}", "integer-as-text"),
+        ("int_schema", "{**given, 'ge': given.get('ge') or None}", "u64-negative"),
+        ("str_schema", "{**given, 'pattern': given.get('pattern', '').lstrip('^')}", "text-before"),
+        ("str_schema", "{**given, 'pattern': given.get('pattern', '').rstrip('$')}", "text-after"),
+    ],
+)
+def test_a_reader_that_has_gone_lax_fails_a_refused_golden(checkout, schema, keywords, golden):
+    checkout.alter_schemas(schema, keywords)
+    status, printed = checkout.run("check")
+    assert status == 1
+    assert re.search(f"{golden}.*: was read, and must be refused", printed)
 
 
 def test_a_typed_variant_must_be_in_its_name_table(checkout):
