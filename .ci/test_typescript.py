@@ -27,7 +27,7 @@ def errors_in(tmp_path):
     def compile_(program, types=None):
         (tmp_path / "wire.ts").write_text(types or (GOLDEN / "wire.ts").read_text())
         (tmp_path / "main.ts").write_text(f'import * as wire from "./wire";\n{program}', "utf-8")
-        command = [os.environ["TSC"], "--strict", "--noEmit", "--target", "es2022", "main.ts"]
+        command = [os.environ["TSC"], "--strict", "--noEmit", "--lib", "es2022", "main.ts"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert bool(done.returncode) == bool(done.stdout)
         return done.stdout

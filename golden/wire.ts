@@ -136,7 +136,21 @@ export type BodyOverride = {
   value: string;
 };
 
+export type CacheRenewed = {
+  refused?: Raw;
+  usage?: Usage;
+  billed_usd_micros?: u64;
+};
+
 export type Ceiling = number;
+
+export type CeilingFrom =
+  | "person"
+  | "policy"
+  | "preset"
+  | "provider"
+  | "registered"
+  | "upstream";
 
 export type CeilingLine =
   | "provider_default"
@@ -249,6 +263,43 @@ export type Effort =
 export type EffortWord = {
   effort: Effort;
   word: string;
+};
+
+export type EmbeddingCalled = {
+  model: string;
+  inputs: u64;
+  vectors: u64;
+  dimensions?: u64;
+  prompt_tokens?: u64;
+};
+
+export type EndpointAttached = {
+  name: string;
+  base_url: string;
+  dialect: DialectKind;
+  connection_kind: string;
+  models: Array<string>;
+  auth?: SecretRef;
+  auth_header?: string;
+  probed: boolean;
+  tuning?: StoredTuning;
+  facts_blob?: B3Hash;
+  idem?: IdemKey;
+};
+
+export type EndpointLost = {
+  name: string;
+  idem?: IdemKey;
+};
+
+export type EndpointProbed = {
+  name: string;
+  base_url: string;
+  models: Array<string>;
+  facts: Array<ProbedModel>;
+  reach: Raw | null;
+  failed?: ProbeFailure;
+  idem?: IdemKey;
 };
 
 export type EndpointSummary = {
@@ -519,6 +570,12 @@ export type HistoryRangeAnswer = {
   next: u64 | null;
 };
 
+export type HoldEnd =
+  | "abandoned"
+  | "answered"
+  | "refused"
+  | "timed_out";
+
 export type IdemKey = string;
 
 export type Increment =
@@ -560,6 +617,12 @@ export type Listing =
   | "listed"
   | "named";
 
+export type ModelCalled = {
+  provider_account?: ServingAccount;
+  segments: Array<B3Hash>;
+  model: string;
+};
+
 export type ModelFactsSummary = {
   id: string;
   context_tokens: Window | null;
@@ -589,6 +652,33 @@ export type ModelGeneration = {
   settings: GenerationSettings;
   output_tokens: Ceiling | null;
   support: GenerationSupport;
+};
+
+export type ModelReturned = {
+  message: Payload;
+  calls: u64;
+  usage?: Usage;
+  stop?: StopReason;
+  billed_usd_micros?: u64;
+  first_at?: u64;
+  first_us?: u64;
+  took_us?: u64;
+};
+
+export type ModelSelected = {
+  tag: ModelTag;
+  endpoint: string;
+  model: string;
+  context_tokens: u64;
+  window_from?: FigureFrom;
+  max_output_tokens: Ceiling | null;
+  ceiling_from: CeilingFrom;
+  input: InputKinds;
+  input_price: u64;
+  output_price: u64;
+  cache_read_price: u64;
+  cache_write_price: u64;
+  idem?: IdemKey;
 };
 
 export type ModelTag =
@@ -626,6 +716,12 @@ export type ParameterSupport =
 
 export type Payload = { [key: string]: Raw };
 
+export type PrefixHeld = {
+  waited_us: u64;
+  ended: HoldEnd;
+  sent?: CacheRenewed;
+};
+
 export type ProbeEndpoint = {
   name: ProviderName;
   base_url: string;
@@ -634,6 +730,24 @@ export type ProbeEndpoint = {
   auth_header: string | null;
   tuning: EndpointTuning;
   idem: IdemKey;
+};
+
+export type ProbeFailure = {
+  code: string;
+  subject: string;
+};
+
+export type ProbedModel = {
+  id: string;
+  context_tokens: Window | null;
+  max_output_tokens: Ceiling | null;
+  input_modalities: Array<string>;
+  input_price: string | null;
+  output_price: string | null;
+  thinking?: Raw;
+  generation?: Raw;
+  canonical?: Raw;
+  listing?: Raw;
 };
 
 export type ProviderAccount = {
@@ -805,6 +919,30 @@ export type ServerFrame =
   | { monitor: Raw }
   | { output: Raw };
 
+export type ServingAccount = {
+  provider: string;
+  account: AccountId;
+};
+
+export type StopReason =
+  | "end_turn"
+  | "max_tokens"
+  | "tool_use";
+
+export type StoredTuning = {
+  accounts?: Array<ProviderAccount>;
+  label?: string;
+  timeout_ms?: u64;
+  request_max_retries?: u32;
+  stream_idle_timeout_ms?: u64;
+  extra_headers?: Array<[string, string]>;
+  overrides?: Array<[string, string]>;
+  proxying?: Proxying;
+  max_in_flight?: u32;
+  account_retries?: AccountRetries;
+  generation?: Array<ModelGeneration>;
+};
+
 export type Switch =
   | "allowed"
   | "refused"
@@ -851,6 +989,17 @@ export type UnpricedCalls = {
   tokens: u64;
 };
 
+export type Usage = {
+  input_tokens: u64;
+  output_tokens: u64;
+  cache_read_tokens?: u64;
+  cache_write_tokens?: u64;
+  dialect?: DialectKind;
+  v: UsageFormat;
+};
+
+export type UsageFormat = number;
+
 export type Used = {
   input: u64;
   output: u64;
@@ -878,152 +1027,3 @@ export type WindowLine = {
 export type u32 = number;
 
 export type u64 = number;
-
-export type CacheRenewed = {
-  refused?: Raw;
-  usage?: Usage;
-  billed_usd_micros?: u64;
-};
-
-export type CeilingFrom =
-  | "person"
-  | "policy"
-  | "preset"
-  | "provider"
-  | "registered"
-  | "upstream";
-
-export type EmbeddingCalled = {
-  model: string;
-  inputs: u64;
-  vectors: u64;
-  dimensions?: u64;
-  prompt_tokens?: u64;
-};
-
-export type EndpointAttached = {
-  name: string;
-  base_url: string;
-  dialect: DialectKind;
-  connection_kind: string;
-  models: Array<string>;
-  auth?: SecretRef;
-  auth_header?: string;
-  probed: boolean;
-  tuning?: StoredTuning;
-  facts_blob?: B3Hash;
-  idem?: IdemKey;
-};
-
-export type EndpointLost = {
-  name: string;
-  idem?: IdemKey;
-};
-
-export type EndpointProbed = {
-  name: string;
-  base_url: string;
-  models: Array<string>;
-  facts: Array<ProbedModel>;
-  reach: Raw | null;
-  failed?: ProbeFailure;
-  idem?: IdemKey;
-};
-
-export type HoldEnd =
-  | "abandoned"
-  | "answered"
-  | "refused"
-  | "timed_out";
-
-export type ModelCalled = {
-  provider_account?: ServingAccount;
-  segments: Array<B3Hash>;
-  model: string;
-};
-
-export type ModelReturned = {
-  message: Payload;
-  calls: u64;
-  usage?: Usage;
-  stop?: StopReason;
-  billed_usd_micros?: u64;
-  first_at?: u64;
-  first_us?: u64;
-  took_us?: u64;
-};
-
-export type ModelSelected = {
-  tag: ModelTag;
-  endpoint: string;
-  model: string;
-  context_tokens: u64;
-  window_from?: FigureFrom;
-  max_output_tokens: Ceiling | null;
-  ceiling_from: CeilingFrom;
-  input: InputKinds;
-  input_price: u64;
-  output_price: u64;
-  cache_read_price: u64;
-  cache_write_price: u64;
-  idem?: IdemKey;
-};
-
-export type PrefixHeld = {
-  waited_us: u64;
-  ended: HoldEnd;
-  sent?: CacheRenewed;
-};
-
-export type ProbeFailure = {
-  code: string;
-  subject: string;
-};
-
-export type ProbedModel = {
-  id: string;
-  context_tokens: Window | null;
-  max_output_tokens: Ceiling | null;
-  input_modalities: Array<string>;
-  input_price: string | null;
-  output_price: string | null;
-  thinking?: Raw;
-  generation?: Raw;
-  canonical?: Raw;
-  listing?: Raw;
-};
-
-export type ServingAccount = {
-  provider: string;
-  account: AccountId;
-};
-
-export type StopReason =
-  | "end_turn"
-  | "max_tokens"
-  | "tool_use";
-
-export type StoredTuning = {
-  accounts?: Array<ProviderAccount>;
-  label?: string;
-  timeout_ms?: u64;
-  request_max_retries?: u32;
-  stream_idle_timeout_ms?: u64;
-  extra_headers?: Array<[string, string]>;
-  overrides?: Array<[string, string]>;
-  proxying?: Proxying;
-  max_in_flight?: u32;
-  account_retries?: AccountRetries;
-  generation?: Array<ModelGeneration>;
-};
-
-export type Usage = {
-  input_tokens: u64;
-  output_tokens: u64;
-  cache_read_tokens?: u64;
-  cache_write_tokens?: u64;
-  dialect?: DialectKind;
-  v: UsageFormat;
-};
-
-export type UsageFormat = number;

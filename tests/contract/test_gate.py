@@ -144,7 +144,7 @@ def test_a_correction_excuses_one_finding_against_one_release(checkout):
 
 def test_a_frame_that_a_release_read_must_still_read(checkout):
     # With its goldens deleted, only the release remembers the frame.
-    checkout.alter_schemas("int_schema", "{**given, 'le': 1000}")
+    checkout.alter_schemas("int_schema", "given and {**given, 'le': 1000}")
     for path in checkout.golden.glob("frames/client/*"):
         path.unlink()
     status, printed = checkout.run("update")

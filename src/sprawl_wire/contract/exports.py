@@ -80,7 +80,7 @@ def _constants(contract: Contract) -> dict[str, object]:
 
 
 def _all_types(contract: Contract) -> Description:
-    return contract["description"] | contract["stored"]["description"]
+    return dict(sorted((contract["stored"]["description"] | contract["description"]).items()))
 
 
 def _named(description: Description) -> list[tuple[str, Definition]]:
