@@ -21,7 +21,7 @@ def selected(**data):
 
 
 def book_of(*events):
-    book = rules.Book()
+    book = rules.Book(check_chain=False)
     for record in events:
         book.apply(record)
     return book

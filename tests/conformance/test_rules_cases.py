@@ -1,136 +1,22 @@
-import copy
 import json
 from importlib.resources import files
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
+from conformance.rule_runners import check
 from sprawl_wire import rules
 from sprawl_wire.testing import values
-from support import all_text_of, exactly
-
-ENDPOINT_ATTRIBUTES = [
-    "label",
-    "models_url",
-    "call_url",
-    "uses_proxy",
-    "timeout_ms",
-    "stream_idle_timeout_ms",
-    "request_max_retries",
-    "max_in_flight",
-]
+from support import exactly
 
 
-def book_of(ledger):
-    return rules.Book.replay(map(json.dumps, ledger))
+def test_rules(rules_case):
+    check(rules_case)
 
 
-def settle_tuning(tuning):
-    settled = rules.settle_tuning(sw.EndpointTuning.model_validate(tuning))
-    assert rules.settle_tuning(settled) == settled
-    return settled.model_dump()
-
-
-def override_value(text):
-    return {"value": rules.override_value(text)}
-
-
-def apply_overrides(body, overrides):
-    return {"body": rules.apply_overrides(body, map(sw.BodyOverride.model_validate, overrides))}
-
-
-def normalise_url(base_url, face):
-    base = rules.normalise_url(base_url, sw.DialectKind(face))
-    assert rules.normalise_url(base.url, base.face) == base
-    return {"url": base.url, "face": base.face, "local": base.local}
-
-
-def settle(command, ledger, vault, body):
-    endpoint = rules.settle(sw.decode_client(json.dumps({"command": command})), book_of(ledger))
-    return {name: getattr(endpoint, name) for name in ENDPOINT_ATTRIBUTES} | {
-        "headers": endpoint.headers(vault.__getitem__),
-        "body": endpoint.body(body),
-    }
-
-
-def attached_payload(attach, served, ledger):
-    command = sw.AttachEndpoint.model_validate(attach)
-    return rules.attached_payload(command, served, book_of(ledger)).value()
-
-
-def selected_payload(select, listed, ledger):
-    row = listed and sw.FiguresAsked.model_validate(listed)
-    command = sw.SelectModel.model_validate(select)
-    return rules.selected_payload(command, book_of(ledger), listed=row).value()
-
-
-def book_view(ledger):
-    book = rules.Book()
-    for record in ledger:
-        before = book.view(), book.head
-        try:
-            book.apply(sw.EventRecord.model_validate(record))
-        except sw.WireError:
-            assert (book.view(), book.head) == before
-            break
-    replayed = book_of(ledger)
-    assert (replayed.view(), replayed.head) == (book.view(), book.head)
-    return book.view().model_dump()
-
-
-def model_figures(query, ledger):
-    answer = rules.answer_model_figures(sw.ModelFigures.model_validate(query), book_of(ledger))
-    if isinstance(answer, sw.Unavailable):
-        return {"unavailable": answer.reason.partition(":")[0]}
-    return answer.model_dump()
-
-
-RUNNERS = {
-    runner.__name__: runner
-    for runner in (
-        settle_tuning,
-        override_value,
-        apply_overrides,
-        rules.reads_as_credential,
-        normalise_url,
-        settle,
-        attached_payload,
-        selected_payload,
-        book_view,
-        model_figures,
-    )
-}
-
-
-def private_texts(value, key=None):
-    if isinstance(value, dict):
-        for inner_key, inner in value.items():
-            yield from private_texts(inner, "vault" if key == "vault" else inner_key)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from private_texts(inner, key)
-    # Shorter ones, such as "https://", can stand in any advice.
-    elif isinstance(value, str) and len(value) > 8:
-        private = ("value", "secret", "reference", "auth", "base_url", "vault", "extra_headers")
-        if key in private:
-            yield value
-
-
-def test_case(rules_case):
-    given_input, expected = rules_case["input"], rules_case["expect"]
-    arguments = copy.deepcopy(given_input)
-    run = RUNNERS[rules_case["rule"]]
-    if isinstance(expected, dict) and "refused" in expected:
-        with pytest.raises(sw.WireError) as refused:
-            run(**arguments)
-        assert refused.value.code == expected["refused"]
-        shown = all_text_of(refused.value)
-        assert [text for text in private_texts(given_input) if text in shown] == []
-    else:
-        assert exactly(run(**arguments)) == exactly(expected)
-    assert arguments == given_input
+def test_setup(setup_case):
+    check(setup_case)
 
 
 def test_json_text(json_texts_case):
@@ -165,10 +51,22 @@ def test_override_texts_agree_with_serde(serde, text):
     assert exactly(by_value(rules.override_value(text))) == exactly(by_value(theirs))
 
 
+def with_only_the_keys_of(model, value):
+    if isinstance(model, dict):
+        return {key: with_only_the_keys_of(model[key], value[key]) for key in model}
+    if isinstance(model, list):
+        return [with_only_the_keys_of(*pair) for pair in zip(model, value, strict=True)]
+    return value
+
+
 def test_the_presets_are_the_published_facts(shared):
     published = json.loads((shared / "data" / "presets.json").read_bytes())
     credential = published.pop("credential")
-    assert json.loads(files(rules).joinpath("presets.json").read_bytes()) == published
+    ours = json.loads(files("sprawl_wire.rules.figures").joinpath("presets.json").read_bytes())
+    assert with_only_the_keys_of(published, ours) == published
+    assert (
+        rules.answer_known_hosts(presets=rules.Presets.of(published)) == rules.answer_known_hosts()
+    )
     for shape in credential["shapes"]:
         key = shape["prefix"].ljust(shape["min_len"], "0")
         assert rules.reads_as_credential(key)

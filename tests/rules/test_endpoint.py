@@ -67,7 +67,7 @@ def test_a_tunings_header_replaces_ours_and_the_replaced_one_is_not_redeemed():
     assert settled(command).headers(redeem) == [("Anthropic-Version", "1"), ("X-API-KEY", "k")]
 
 
-@pytest.mark.parametrize("secret", ["canary\n", "canary\x85", None])
+@pytest.mark.parametrize("secret", ["canary\nx", "a\x85canary", "canary\udc80", "", " \n", None])
 def test_a_redeemed_secret_must_be_one_line_of_text(secret):
     endpoint = settled(attach(base_url="canary.test", secret=REFERENCE))
     assert "canary" not in repr(endpoint)

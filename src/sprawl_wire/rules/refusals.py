@@ -1,8 +1,11 @@
-"""How a rule says no. No argument may hold text that a person typed."""
+"""The errors that rules raise. No argument may hold text that a person typed."""
 
 from ..errors import ErrorCode, WireError
 
-USE_A_REFERENCE = "Store the secret, and write its reference in the form secret:realm/name."
+USE_A_REFERENCE = (
+    "Give a key as the endpoint's secret or as a header's whole value, "
+    "in the form secret:realm/name, which names a stored secret."
+)
 
 
 def invalid(action: str, path: str, cause: str, recovery: str) -> WireError:

@@ -1,18 +1,20 @@
 """One settled endpoint: all that a probe and a call need in order to agree."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from random import SystemRandom
+from typing import Any, Self
 
+from ...frames.payloads import EndpointAttached
 from ...frames.scalars import DialectKind
 from ...frames.tuning import EndpointTuning, Proxying
-from ..figures.presets import Presets
-from ..ledger.payloads import EndpointAttached
+from ..figures.presets import BodyFormat, Presets
 from ..refusals import invalid
-from ..text import ascii_lower, has_control, is_secret_ref, trim
+from ..text import ascii_lower, has_control, is_secret_ref, is_text, trim
+from .attempts import Attempts
+from .body import tuned_body
 from .hosts import Place
-from .overrides import apply_overrides
 from .urls import CALL_PATHS, request_url, slice_url
 
 _TIMEOUT_MS = 120_000
@@ -20,11 +22,13 @@ _IN_FLIGHT_LOCAL, _IN_FLIGHT_REMOTE = 4, 16
 
 _WRITE_HEADERS = "write the headers"
 _has_line_break = re.compile(r"[\0\r\n]").search
+# Not `random.random`: a program may have seeded that, and its workers would then retry in step.
+_random = SystemRandom().random
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Credential:
-    reference: str = field(repr=False)
+    reference: str
     header: str | None
     """The header that carries it bare. None is `authorization: Bearer`."""
 
@@ -32,23 +36,10 @@ class Credential:
 def credential_for(
     reference: str | None, header: str | None, face: DialectKind
 ) -> Credential | None:
-    """With no header stated, the face decides."""
+    """With no header stated, the dialect decides."""
     if reference is None:
         return None
     return Credential(reference, header or ("x-api-key" if face is DialectKind.ANTHROPIC else None))
-
-
-def serving_credential(
-    tuning: EndpointTuning, own: Credential | None, face: DialectKind, account: str | None
-) -> Credential | None:
-    """The named account's; else the first account's; else the endpoint's own."""
-    for candidate in tuning.accounts or ():
-        if account in (None, candidate.id):
-            return credential_for(candidate.reference, candidate.header, face)
-    if account is not None:
-        cause = "the endpoint has no account with the id asked for"
-        raise invalid("choose an account", "/tuning/accounts", cause, "Name one that it has.")
-    return own
 
 
 def label_of(name: str, tuning: EndpointTuning) -> str:
@@ -57,16 +48,23 @@ def label_of(name: str, tuning: EndpointTuning) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    """Get one from `settle` or `Book.endpoint`. It holds references, never a secret."""
+    """Where and how to send a probe or a call. Get one from `settle` or `Book.endpoint`.
+
+    It holds references, never a secret. Its `repr` leaves out whatever a key could be typed into.
+    """
 
     name: str
     base_url: str = field(repr=False)
     face: DialectKind
-    tuning: EndpointTuning
-    credential: Credential | None
+    tuning: EndpointTuning = field(repr=False)
+    body_format: BodyFormat = field(repr=False)
+    credential: Credential | None = field(repr=False)
+    account: str | None = None
+    """The id of the account whose credential this is; None if there are no accounts."""
 
     @property
     def label(self) -> str:
+        """The name to show."""
         return label_of(self.name, self.tuning)
 
     @property
@@ -76,6 +74,7 @@ class Endpoint:
 
     @property
     def call_url(self) -> str:
+        """Where a call is posted."""
         return request_url(self.base_url, CALL_PATHS[self.face])
 
     @property
@@ -95,6 +94,7 @@ class Endpoint:
 
     @property
     def max_in_flight(self) -> int:
+        """The most calls to have open at once."""
         return self.tuning.max_in_flight or (_IN_FLIGHT_LOCAL if self.local else _IN_FLIGHT_REMOTE)
 
     @property
@@ -109,8 +109,28 @@ class Endpoint:
             return self.tuning.proxying is Proxying.ALWAYS
         return slice_url(self.base_url).place is Place.ELSEWHERE
 
+    def with_account(self, account: str | None) -> Self:
+        """This endpoint with that account's credential. None is the first account, if it has any.
+
+        Raises:
+            WireError: `E_CONFIG_INVALID` if it has no such account.
+        """
+        for row in self.tuning.accounts or ():
+            if account in (None, row.id):
+                credential = credential_for(row.reference, row.header, self.face)
+                return replace(self, credential=credential, account=row.id)
+        if account is not None:
+            cause = "the endpoint has no account with the id asked for"
+            raise invalid("choose an account", "/tuning/accounts", cause, "Name one that it has.")
+        return self
+
     def headers(self, redeem: Callable[[str], str]) -> list[tuple[str, str]]:
-        """The headers to send, in order. `redeem` gives a reference's secret, which is not kept."""
+        """The headers to send, in order. `redeem` gives a reference's secret, which is not kept.
+
+        Raises:
+            WireError: `E_CONFIG_INVALID` if a secret is blank, or is not one line of text.
+                What `redeem` raises passes through.
+        """
         replaced = {ascii_lower(header.name) for header in self.tuning.headers}
         headers = []
         if self.credential is not None:
@@ -133,28 +153,68 @@ class Endpoint:
             raise invalid(_WRITE_HEADERS, "/tuning/headers", cause, "Attach it again without that.")
         return headers
 
+    def joined_headers(self, redeem: Callable[[str], str]) -> dict[str, str]:
+        """As `headers`, for a client that takes a mapping and would lose a repeated header.
+
+        Names are in lower case, and the values of a repeated one are joined as HTTP joins them.
+        """
+        values: dict[str, list[str]] = {}
+        for name, value in self.headers(redeem):
+            values.setdefault(ascii_lower(name), []).append(value)
+        return {name: ("; " if name == "cookie" else ", ").join(values[name]) for name in values}
+
+    def body(self, body: Mapping[str, Any]) -> dict[str, Any]:
+        """A copy of `body` with the `generation` row of its `model`, then the overrides, set.
+
+        For a role's model use `Call.body`, which also writes the chosen ceiling.
+
+        Raises:
+            WireError: `E_CONFIG_INVALID` if a ceiling, a setting or an override can't be sent.
+        """
+        return tuned_body(body, self.tuning, self.body_format)
+
+    def attempts(
+        self,
+        usable: Iterable[str] | None = None,
+        held: str | None = None,
+        *,
+        random: Callable[[], float] = _random,
+    ) -> Attempts:
+        """Start to count the sends of one request.
+
+        Args:
+            usable: the ids of the accounts that may be used. By default all may.
+            held: the account to start on if it is usable, such as the one that last answered.
+                By default it is this endpoint's own.
+            random: gives a number from 0 up to 1, for the random part of a wait.
+
+        Raises:
+            WireError: `E_PROVIDER_ACCOUNTS_EXHAUSTED` if there are accounts and none is usable.
+        """
+        return Attempts(self, usable, held or self.account, random)
+
     def _path_of(self, reference: str) -> str:
         for row, account in enumerate(self.tuning.accounts or ()):
             if account.reference == reference:
                 return f"/tuning/accounts/{row}/reference"
         return "/secret"
 
-    def body(self, body: Mapping[str, Any]) -> dict[str, Any]:
-        """A call's body with the overrides applied. A probe has no body."""
-        return apply_overrides(body, self.tuning.overrides)
-
 
 def stored_endpoint(stored: EndpointAttached, account: str | None, presets: Presets) -> Endpoint:
-    """The endpoint as it was settled. No refusal is run again."""
+    """The endpoint as it was settled. No check is run again, so an old ledger still serves."""
     own = Credential(stored.auth, stored.auth_header) if stored.auth else None
-    credential = serving_credential(stored.tuning, own, stored.dialect, account)
-    return Endpoint(stored.name, stored.base_url, stored.dialect, stored.tuning, credential)
+    form = presets.body_format(slice_url(stored.base_url).host, stored.dialect)
+    endpoint = Endpoint(stored.name, stored.base_url, stored.dialect, stored.tuning, form, own)
+    return endpoint.with_account(account)
 
 
 def _redeemed(redeem: Callable[[str], str], reference: str, path: str) -> str:
-    secret = redeem(reference)
-    if not isinstance(secret, str):
+    stored = redeem(reference)
+    if not is_text(stored):
         raise invalid(_WRITE_HEADERS, path, "redeeming gave no text", "Store that secret.")
+    secret = trim(stored)  # A secret that is read from a file ends in a line break.
+    if not secret:
+        raise invalid(_WRITE_HEADERS, path, "the stored secret is blank", "Store it again.")
     if has_control(secret):
         cause = "the stored secret holds a line break or another control character"
         raise invalid(_WRITE_HEADERS, path, cause, "Store it again without that.")

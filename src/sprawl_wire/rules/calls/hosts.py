@@ -1,5 +1,7 @@
 """Where a host is, from its text alone. Nothing is looked up."""
 
+import re
+import unicodedata
 from enum import Enum, auto
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -15,6 +17,7 @@ _PRIVATE = [
         "fe80::/10",
     )
 ]
+_is_ascii_name = re.compile("[A-Za-z0-9_.-]+").fullmatch
 
 
 class Place(Enum):
@@ -32,6 +35,17 @@ def place_of(host: str) -> Place:
         local = f".{host}".endswith(".localhost")
         private = f".{host}".endswith((".local", ".home.arpa"))
     return Place.THIS_MACHINE if local else Place.PRIVATE if private else Place.ELSEWHERE
+
+
+def is_host_name(host: str) -> bool:
+    """Whether it has only letters, marks and digits of any script, and `-`, `_` and `.`."""
+    if host.isascii():
+        return _is_ascii_name(host) is not None
+    return all(char in "-_." or unicodedata.category(char)[0] in "LMN" for char in set(host))
+
+
+def is_ipv6_address(host: str) -> bool:
+    return ":" in host and _address(host) is not None
 
 
 def _address(host: str) -> IPv4Address | IPv6Address | None:

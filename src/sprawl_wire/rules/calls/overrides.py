@@ -26,28 +26,45 @@ def override_value(text: str) -> Any:
 def apply_overrides(body: Mapping[str, Any], overrides: Iterable[BodyOverride]) -> dict[str, Any]:
     """A new body with each override set, later rows winning.
 
-    `body` is not changed. The parts of it that no pointer passes through are shared, not copied.
+    `body` is not changed. The parts of it that no pointer enters are shared, not copied.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` if a pointer names no field, or enters what is no object.
     """
+    result = shallow_copy(body)
+    write_overrides(result, enumerate(overrides), "/overrides")
+    return result
+
+
+def shallow_copy(body: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(body, Mapping):
-        raise invalid(_APPLY, "", "the body is not an object", "Pass a mapping as the body.")
-    result = dict(body)
+        raise invalid("use a request's body", "", "it is not an object", "Pass a mapping.")
+    return dict(body)
+
+
+def write_overrides(
+    body: dict[str, Any], rows: Iterable[tuple[int, BodyOverride]], path: str
+) -> None:
+    """Change `body` itself, and copy each object inside it before changing that.
+
+    `path` and each row's number say where the override sits, for errors.
+    """
     copies: dict[int, dict[str, Any]] = {}  # Holding them keeps their ids from being reused.
-    for row, override in enumerate(overrides):
-        path, keys = f"/overrides/{row}/pointer", pieces(override.pointer)
+    for row, override in rows:
+        where, keys = f"{path}/{row}/pointer", pieces(override.pointer)
         if not keys:
-            raise invalid(_APPLY, path, "it names no field", "Write one such as /temperature.")
-        holder = result
+            raise invalid(_APPLY, where, "it names no field", "Write one such as /temperature.")
+        holder = body
         for depth, key in enumerate(keys[:-1], 1):
             inner = holder.get(key, {})
             if not isinstance(inner, Mapping):
-                cause = f"the body holds something other than an object at piece {depth}"
-                raise invalid(_APPLY, path, cause, "Point at that piece, and replace it whole.")
+                cause = f"the body or an earlier override has no object at piece {depth}"
+                raise invalid(_APPLY, where, cause, "Point at that piece, and replace it whole.")
             if id(inner) not in copies:
                 holder[key] = dict(inner)
                 copies[id(holder[key])] = holder[key]
             holder = holder[key]
         holder[keys[-1]] = override_value(override.value)
-    return result
 
 
 def _too_deep(json: str) -> bool:

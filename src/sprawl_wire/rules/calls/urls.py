@@ -10,8 +10,8 @@ from ...frames.scalars import DialectKind
 from ..figures.presets import BUILT_IN_PRESETS, Presets
 from ..refusals import invalid
 from ..setup.credentials import has_key_shape, names_a_secret, reads_as_credential
-from ..text import CONTROLS, WHITE_SPACE, ascii_lower, pieces, trim
-from .hosts import Place, place_of
+from ..text import CONTROLS, SURROGATES, WHITE_SPACE, ascii_lower, pieces, trim, whole_number
+from .hosts import Place, is_host_name, is_ipv6_address, place_of
 
 CALL_PATHS = {
     DialectKind.ANTHROPIC: "/messages",
@@ -21,14 +21,14 @@ CALL_PATHS = {
 
 _FACE = codec_of(DialectKind)
 _CALL_PIECES = {face: pieces(path) for face, path in CALL_PATHS.items()}
-_has_unfit_character = re.compile(f"[{WHITE_SPACE}{CONTROLS}\ud800-\udfff]").search
-_short_port = re.compile(r"\+?(?=[0-9])0*+([0-9]{0,5})").fullmatch
+_has_unfit_character = re.compile(f"[{WHITE_SPACE}{CONTROLS}{SURROGATES}]").search
+_LAST_PORT = 65535
 _KEY_GOES_ELSEWHERE = "Take it out, and give the key as a reference in the form secret:realm/name."
 
 
 @dataclass(frozen=True, slots=True)
 class BaseUrl:
-    """A normalised URL, the face that it speaks, and whether it is on this machine."""
+    """A normalised URL, the dialect that it speaks, and whether it is on this machine."""
 
     url: str = field(repr=False)
     face: DialectKind
@@ -77,9 +77,12 @@ def slice_url(text: str) -> UrlParts:
 
 
 def normalise_url(text: str, face: DialectKind, *, presets: Presets = BUILT_IN_PRESETS) -> BaseUrl:
-    """The URL that a city would call for `text`, or `WireError`.
+    """The URL that a city would call for `text`.
 
-    A pasted call path, such as `/chat/completions`, is cut off and decides the face.
+    A pasted call path, such as `/chat/completions`, is cut off and decides the dialect.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` if it carries a credential, or no request could reach it.
     """
     text = trim(text)
     parts = slice_url(text)
@@ -120,7 +123,6 @@ def _face_at_end_of(path: list[str]) -> DialectKind | None:
 
 
 def _check(text: str, parts: UrlParts) -> None:
-    host, port = parts.host_and_port()
     if parts.scheme not in (None, "http", "https"):
         raise _refused("its scheme is not http or https", "Start it with https:// or http://.")
     if "@" in parts.authority:
@@ -134,15 +136,34 @@ def _check(text: str, parts: UrlParts) -> None:
         raise _refused("it holds white space or a control character", "Remove or escape that.")
     if "#" in parts.authority or "#" in parts.path:
         raise _refused("it has a # before its ?", "Put the query first, or remove the fragment.")
+    _check_host(parts)
+
+
+def _check_host(parts: UrlParts) -> None:
+    host, port = parts.host_and_port()
     if not host:
         raise _refused("it has no host", "Name one, such as api.example.test or [::1].")
-    if port is not None and not ((digits := _short_port(port)) and int(digits[1] or 0) <= 65535):
-        raise _refused("its port is not a number up to 65535", "Mend the port, or leave it out.")
+    if parts.scheme is None and host in ("http", "https"):
+        raise _refused("its scheme is not followed by ://", "Start it with https:// or http://.")
+    if port is not None and whole_number(port, _LAST_PORT) is None:
+        cause = f"its port is not a number up to {_LAST_PORT}"
+        raise _refused(cause, "Fix the port, or leave it out.")
+    if not parts.authority.startswith("["):
+        if not is_host_name(host):
+            recovery = "Use letters, digits, - _ and dots, or an IPv6 address in brackets."
+            raise _refused("its host has a character that no host name has", recovery)
+    elif not is_ipv6_address(host):
+        raise _refused("its brackets hold no IPv6 address", "Write one with no zone, as [::1].")
+    elif port is None and parts.authority != f"[{host}]":
+        raise _refused("something other than a port follows its ]", "Write one such as [::1]:8080.")
 
 
 def _carries_credential(suffix: str) -> bool:
     pairs = (piece.partition("=") for piece in set(re.split("[&#]", suffix.lstrip("?#"))))
-    return any(names_a_secret(name) or reads_as_credential(value) for name, _, value in pairs)
+    return any(
+        names_a_secret(name) or reads_as_credential(name) or reads_as_credential(value)
+        for name, _, value in pairs
+    )
 
 
 def _refused(cause: str, recovery: str) -> WireError:

@@ -1,6 +1,8 @@
 """One ladder for a model's figures, so that a form's placeholder is what a pick then records."""
 
-from ..._codec import Payload, assembler
+from typing import Any, TypeAlias
+
+from ..._codec import Payload, codec_of
 from ...errors import WireError
 from ...frames.commands import SelectModel
 from ...frames.figures import (
@@ -9,38 +11,41 @@ from ...frames.figures import (
     FiguresLine,
     ModelFigures,
     ModelFiguresAnswer,
-    ProviderDefault,
     Sent,
-    WindowLine,
 )
+from ...frames.payloads import ModelSelected
 from ...frames.queries import Unavailable
-from ...frames.scalars import DialectKind, InputKinds
+from ...frames.scalars import DialectKind
 from ..calls.urls import normalise_url, slice_url
 from ..ledger.book import Book
-from ..ledger.payloads import ModelSelected
 from ..refusals import invalid
-from .presets import BUILT_IN_PRESETS, UNKNOWN, Presets
+from ..setup.credentials import refuse_key_shapes
+from .presets import BUILT_IN_PRESETS, CatalogueRow, Presets
+
+# The ladder gives JSON, since the codec reads many lines at once faster than constructors do.
+_Json: TypeAlias = dict[str, Any]
 
 _SELECT = "select a model"
-_PERSON, _UPSTREAM, _REGISTERED = FigureFrom.PERSON, FigureFrom.UPSTREAM, FigureFrom.REGISTERED
-_TEXT = InputKinds.TEXT
-
-# Every figure here comes from a checked model, so the lines need no second check.
-_window, _sent, _line = assembler(WindowLine), assembler(Sent), assembler(FiguresLine)
-_answer = assembler(ModelFiguresAnswer)
+_ANSWER, _LINE = codec_of(ModelFiguresAnswer), codec_of(FiguresLine)
+_NOTHING_KNOWN = CatalogueRow(id="")
+_FROM_A_PERSON = (FigureFrom.PERSON, FigureFrom.REGISTERED)
 
 
-def _stated(
-    typed: int | None, listed: int | None, earlier: int | None, earlier_from: FigureFrom | None
-) -> dict[str, object] | None:
-    """The three upper rungs, which are the same for a window and a ceiling."""
+def _first_rung(
+    typed: int | None,
+    listed: int | None,
+    earlier: int | None,
+    earlier_from: FigureFrom | None,
+    preset: int | None,
+) -> _Json | None:
+    """The first figure that is stated, and its rung. A window and a ceiling share these rungs."""
     if typed:
-        return {"tokens": typed, "from": _PERSON}
+        return {"tokens": typed, "from": "person"}
     if listed:
-        return {"tokens": listed, "from": _UPSTREAM}
-    if earlier and earlier_from in (_PERSON, _REGISTERED):
-        return {"tokens": earlier, "from": _REGISTERED}
-    return None
+        return {"tokens": listed, "from": "upstream"}
+    if earlier and earlier_from in _FROM_A_PERSON:
+        return {"tokens": earlier, "from": "registered"}
+    return {"tokens": preset, "from": "preset"} if preset else None
 
 
 class _Ladder:
@@ -54,39 +59,40 @@ class _Ladder:
         self._registered = book.registered
         self._catalogue = presets.catalogue
         self._preset = presets.prefixes_at(parts.host, parts.local).find
-        # Only the messages face demands a ceiling. Elsewhere the provider knows best.
-        self._policy = presets.policy_ceiling if face is DialectKind.ANTHROPIC else None
-        self._provider_default = ProviderDefault()
+        # Only the messages dialect demands a ceiling. Elsewhere the provider knows best.
+        self._needs_ceiling = face is DialectKind.ANTHROPIC
+        self._last_rung = (
+            {"sent": {"tokens": presets.policy_ceiling, "from": "policy"}}
+            if self._needs_ceiling
+            else "provider_default"
+        )
 
-    def climb(self, row: FiguresAsked, typed: SelectModel | None = None) -> FiguresLine:
+    def climb(self, row: FiguresAsked, typed: SelectModel | None = None) -> _Json:
+        """The JSON of the row's `FiguresLine`."""
         model, tag = row.id, row.tag
         earlier = self._registered(tag, self._name, model) if tag else None
-        catalogue, preset = self._catalogue.get(model, UNKNOWN), self._preset(model)
-
-        stated = _stated(
+        catalogue = self._catalogue.get(model, _NOTHING_KNOWN)
+        preset = self._preset(model) or _NOTHING_KNOWN
+        window = _first_rung(
             typed.context_tokens if typed else None,
             row.context_tokens,
             earlier.context_tokens if earlier else None,
             earlier.window_from if earlier else None,
+            catalogue.window or preset.window,
         )
-        window = _window(stated) if stated else catalogue.window or preset.window
-
-        stated = _stated(
+        ceiling = _first_rung(
             typed.max_output_tokens if typed else None,
             row.max_output_tokens,
             earlier.max_output_tokens if earlier else None,
             earlier.ceiling_from if earlier else None,
+            (catalogue.ceiling or preset.ceiling) if self._needs_ceiling else None,
         )
-        ceiling: Sent | ProviderDefault
-        if stated:
-            ceiling = _sent(stated)
-        elif self._policy:
-            ceiling = catalogue.ceiling or preset.ceiling or self._policy
-        else:
-            ceiling = self._provider_default
-
-        kinds = (typed and typed.input) or catalogue.input or preset.input or _TEXT
-        return _line({"id": model, "window": window, "ceiling": ceiling, "input": kinds})
+        return {
+            "id": model,
+            "window": window,
+            "ceiling": {"sent": ceiling} if ceiling else self._last_rung,
+            "input": str((typed and typed.input) or catalogue.input or preset.input or "text"),
+        }
 
 
 def answer_model_figures(
@@ -98,7 +104,8 @@ def answer_model_figures(
     except WireError as error:
         return Unavailable(query="ModelFigures", reason=str(error.refusal))
     climb = _Ladder(query.endpoint, base.url, base.face, book, presets).climb
-    return _answer({"models": tuple([climb(row) for row in query.models])})
+    answer: ModelFiguresAnswer = _ANSWER.read_parsed({"models": list(map(climb, query.models))})
+    return answer
 
 
 def selected_payload(
@@ -106,30 +113,44 @@ def selected_payload(
     book: Book,
     listed: FiguresAsked | None,
     *,
-    input_price: int = 0,
-    output_price: int = 0,
-    cache_read_price: int = 0,
-    cache_write_price: int = 0,
+    input_price: int | None = None,
+    output_price: int | None = None,
+    cache_read_price: int | None = None,
+    cache_write_price: int | None = None,
     presets: Presets = BUILT_IN_PRESETS,
 ) -> Payload:
-    """The data of `model_selected`, or `WireError`.
+    """The data of `model_selected`.
 
-    `listed` is the provider's list row for this model, or None if it has none.
+    `listed` is the provider's list row for this model, or None if it has none. Prices are
+    micro-dollars a million tokens. With none given they are the catalogue's; otherwise one that
+    is left out is 0.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` unless the endpoint is attached and has the model.
     """
+    refuse_key_shapes(_SELECT, "", select)
     stored = book.attached(select.endpoint)
     if stored is None:
         raise invalid(_SELECT, "/endpoint", "it is not attached", "Attach it first.")
     if select.model not in stored.models:
-        cause = "the endpoint does not have this model"
-        raise invalid(
-            _SELECT, "/model", cause, "Choose one that it has, or attach it with this one."
-        )
+        recovery = "Choose one that it has, or attach it with this one."
+        raise invalid(_SELECT, "/model", "the endpoint does not have this model", recovery)
     if listed is not None and listed.id != select.model:
         cause = "the listed row is another model's"
         raise invalid(_SELECT, "/model", cause, "Pass this model's own row, or None.")
+
     row = (listed or FiguresAsked(id=select.model)).model_copy(update={"tag": select.tag})
-    line = _Ladder(stored.name, stored.base_url, stored.dialect, book, presets).climb(row, select)
+    ladder = _Ladder(stored.name, stored.base_url, stored.dialect, book, presets)
+    line: FiguresLine = _LINE.read_parsed(ladder.climb(row, select))
     window, ceiling = line.window, line.ceiling if isinstance(line.ceiling, Sent) else None
+    prices = {
+        "input_price": input_price,
+        "output_price": output_price,
+        "cache_read_price": cache_read_price,
+        "cache_write_price": cache_write_price,
+    }
+    given: _Json = {name: price for name, price in prices.items() if price is not None}
+    known = presets.catalogue.get(select.model, _NOTHING_KNOWN)
     return ModelSelected(
         tag=select.tag,
         endpoint=select.endpoint,
@@ -139,8 +160,5 @@ def selected_payload(
         max_output_tokens=ceiling.tokens if ceiling else None,
         ceiling_from=ceiling.from_ if ceiling else None,
         input=line.input,
-        input_price=input_price,
-        output_price=output_price,
-        cache_read_price=cache_read_price,
-        cache_write_price=cache_write_price,
+        **(given or {name: getattr(known, name) for name in prices}),
     ).payload()

@@ -2,38 +2,65 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from enum import StrEnum, auto
 from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
-from ..._codec import Defaulted, JsonText, Model
-from ...frames.figures import FigureFrom, Sent, WindowLine
-from ...frames.scalars import Ceiling, DialectKind, InputKinds, Window
+from ..._codec import Defaulted, JsonText, Model, without_bom
+from ...frames.scalars import Ceiling, DialectKind, InputKinds, Window, u64
+from ...frames.tuning import GenerationSupport
 from ..text import ascii_lower, pieces
+
+_NO_SUPPORT_STATED = GenerationSupport()
+_MATCHES_NOTHING = "(?!)"
+
+
+class CeilingKey(StrEnum):
+    """The names under which a request's body can hold its ceiling."""
+
+    MAX_TOKENS = auto()
+    MAX_COMPLETION_TOKENS = auto()
+    MAX_OUTPUT_TOKENS = auto()
 
 
 class CatalogueRow(Model, frozen=True):
+    """One model, by its exact id. Prices are micro-dollars a million tokens."""
+
     id: str
     window: Window | None = None
     ceiling: Ceiling | None = None
     input: InputKinds | None = None
+    input_price: Defaulted[u64] = 0
+    output_price: Defaulted[u64] = 0
+    cache_read_price: Defaulted[u64] = 0
+    cache_write_price: Defaulted[u64] = 0
 
 
 class PrefixRow(Model, frozen=True):
+    """The models whose ids start alike."""
+
     id_prefix: str
     window: Window | None = None
     ceiling: Ceiling | None = None
     input: InputKinds | None = None
 
 
-class FacePath(Model, frozen=True):
+class FaceRow(Model, frozen=True):
+    """One dialect of a host: its path, and the sampling parameters that it takes."""
+
     face: DialectKind
     path: str
+    support: Defaulted[GenerationSupport] = _NO_SUPPORT_STATED
 
 
 class HostRow(Model, frozen=True):
     host: str
-    faces: Defaulted[tuple[FacePath, ...]] = ()
+    chat_ceiling_key: Defaulted[CeilingKey] = CeilingKey.MAX_TOKENS
+    faces: Defaulted[tuple[FaceRow, ...]] = ()
     models: Defaulted[tuple[PrefixRow, ...]] = ()
+
+    def row_for(self, face: DialectKind) -> FaceRow | None:
+        return next((row for row in self.faces if row.face is face), None)
 
 
 class PresetTables(Model, frozen=True):
@@ -42,69 +69,75 @@ class PresetTables(Model, frozen=True):
     hosts: Defaulted[tuple[HostRow, ...]] = ()
 
 
-class Known(NamedTuple):
-    """A row's figures as finished lines, which every answer shares."""
+class BodyFormat(NamedTuple):
+    """What one host expects of a request's body in one dialect."""
 
-    window: WindowLine | None = None
-    ceiling: Sent | None = None
-    input: InputKinds | None = None
-
-
-UNKNOWN = Known()
-_NOTHING = "(?!)"  # An empty pattern would match everything.
+    ceiling_key: str
+    support: GenerationSupport
 
 
 class PrefixIndex:
     """Finds the row with the longest prefix of an id; the first listed, among equals."""
 
     def __init__(self, rows: Iterable[PrefixRow]) -> None:
-        self._known = {row.id_prefix: _known(row) for row in reversed(list(rows))}
-        longest_first = sorted(self._known, key=len, reverse=True)
-        self._match = re.compile("|".join([*map(re.escape, longest_first), _NOTHING])).match
+        self._rows = {row.id_prefix: row for row in reversed(list(rows))}
+        longest_first = sorted(self._rows, key=len, reverse=True)
+        self._match = re.compile("|".join([*map(re.escape, longest_first), _MATCHES_NOTHING])).match
 
-    def find(self, model: str) -> Known:
+    def find(self, model: str) -> PrefixRow | None:
         found = self._match(model)
-        return self._known[found[0]] if found else UNKNOWN
+        return self._rows[found[0]] if found else None
 
 
 class Presets:
     """A catalogue and a preset table, indexed once. Make one with `of` or `from_json`."""
 
     def __init__(self, tables: PresetTables) -> None:
-        hosts = {ascii_lower(row.host): row for row in reversed(tables.hosts)}
-        self.policy_ceiling = Sent(tokens=tables.policy_ceiling, from_=FigureFrom.POLICY)
-        self.catalogue = {row.id: _known(row) for row in reversed(tables.catalogue)}
-        self._faces = {host: row.faces for host, row in hosts.items()}
-        self._own = {host: PrefixIndex(row.models) for host, row in hosts.items() if row.models}
+        self.policy_ceiling = tables.policy_ceiling
+        self.catalogue = {row.id: row for row in reversed(tables.catalogue)}
+        self.hosts: dict[str, HostRow] = {}
+        for row in tables.hosts:
+            self.hosts.setdefault(ascii_lower(row.host), row)
+        self._own = {host: PrefixIndex(r.models) for host, r in self.hosts.items() if r.models}
         self._every = PrefixIndex(model for row in tables.hosts for model in row.models)
         self._none = PrefixIndex([])
 
     @classmethod
     def of(cls, tables: Mapping[str, Any]) -> Self:
+        """Load tables in the format of presets.json. Raises `WireError`, for an unknown key too."""
         return cls(PresetTables.model_validate(dict(tables)))
 
     @classmethod
     def from_json(cls, text: JsonText) -> Self:
+        """Load the text of a file such as presets.json. Raises `WireError` if it is not one."""
+        text = without_bom(text) if isinstance(text, str | bytes) else text
         return cls(PresetTables.model_validate_json(text))
 
     def default_path(self, host: str, face: DialectKind) -> str:
         """The path for a URL that was typed with none."""
-        if not (faces := self._faces.get(host)):
+        row = self.hosts.get(host)
+        if row is None or not row.faces:
             return "/v1"
-        path = next((row.path for row in faces if row.face is face), faces[0].path)
-        return "".join(f"/{piece}" for piece in pieces(path))
+        return "".join(f"/{piece}" for piece in pieces((row.row_for(face) or row.faces[0]).path))
 
     def prefixes_at(self, host: str, local: bool) -> PrefixIndex:
-        """A relay may serve anyone's models. One on this machine only borrows their names."""
+        """The model rows that apply at a host: its own, or for a relay every host's.
+
+        A model on this machine gets none, since it may share no more than a name with a hosted one.
+        """
         return self._own.get(host, self._none if local else self._every)
 
-
-def _known(row: CatalogueRow | PrefixRow) -> Known:
-    return Known(
-        WindowLine(tokens=row.window, from_=FigureFrom.PRESET) if row.window else None,
-        Sent(tokens=row.ceiling, from_=FigureFrom.PRESET) if row.ceiling else None,
-        row.input,
-    )
+    def body_format(self, host: str, face: DialectKind) -> BodyFormat:
+        """The ceiling's key and the sampling support at exactly this host."""
+        row = self.hosts.get(host)
+        if face is DialectKind.OPEN_AI_RESPONSES:
+            key = CeilingKey.MAX_OUTPUT_TOKENS
+        elif face is DialectKind.OPEN_AI and row:
+            key = row.chat_ceiling_key
+        else:
+            key = CeilingKey.MAX_TOKENS
+        listed = row.row_for(face) if row else None
+        return BodyFormat(str(key), listed.support if listed else _NO_SUPPORT_STATED)
 
 
 BUILT_IN_PRESETS = Presets.from_json(files(__package__).joinpath("presets.json").read_bytes())

@@ -1,26 +1,24 @@
 """How a stored endpoint appears in the endpoint view."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any, TypeAlias
 
-from ..._codec import assembler
+from ..._codec import codec_of
 from ...frames.endpoints import AccountStatus, EndpointSummary, KeyState
 from ...frames.model_facts import (
     GenerationAnswer,
     Listing,
     ModelFactsSummary,
     OfferSource,
-    ParameterAnswer,
     Switch,
     ThinkingOffer,
 )
-from ...frames.scalars import DialectKind
-from ...frames.tuning import GenerationSettings, ParameterSupport
+from ...frames.payloads import EndpointAttached
+from ...frames.tuning import ModelGeneration
 from ..calls.endpoint import label_of
+from ..calls.generation import support_for
 from ..calls.urls import slice_url
-from ..figures.presets import Presets
-from .payloads import EndpointAttached
+from ..figures.presets import BodyFormat, Presets
 
 ModelFacts: TypeAlias = Mapping[tuple[str, str], ModelFactsSummary]
 """By endpoint name and model id."""
@@ -28,22 +26,27 @@ ModelFacts: TypeAlias = Mapping[tuple[str, str], ModelFactsSummary]
 KeyStates: TypeAlias = Mapping[tuple[str, str], KeyState]
 """By endpoint name and account id."""
 
-_assemble_facts = assembler(ModelFactsSummary)
+_MODELS = codec_of(tuple[ModelFactsSummary, ...])
+_UNKNOWN_THINKING = ThinkingOffer(on=Switch.UNKNOWN, from_=OfferSource.UNKNOWN)
+_NOTHING_SET = ModelGeneration(model="")
 
 
 def summarise(
     stored: EndpointAttached, facts: ModelFacts, keys: KeyStates, presets: Presets
 ) -> EndpointSummary:
+    """What `facts` and `keys` do not give comes from the ledger and the presets, or is unknown."""
+    url = slice_url(stored.base_url)
     accounts = stored.tuning.accounts or ()
     references = [account.reference for account in accounts] or [stored.auth]
+    form = presets.body_format(url.host, stored.dialect)
     return EndpointSummary(
         name=stored.name,
         label=label_of(stored.name, stored.tuning),
         base_url=stored.base_url,
         dialect=stored.dialect,
         connection_kind=stored.connection_kind,
-        models=tuple(_models(stored, facts)),
-        local=slice_url(stored.base_url).local,
+        models=_MODELS.read(list(_models(stored, facts, form))),
+        local=url.local,
         has_credential=any(references),
         tuning=stored.tuning,
         account_status=tuple(
@@ -57,29 +60,29 @@ def summarise(
     )
 
 
-def _models(stored: EndpointAttached, facts: ModelFacts) -> Iterator[ModelFactsSummary]:
-    name, unknown = stored.name, _unknown_facts(stored.dialect, stored.probed)
+def _models(
+    stored: EndpointAttached, facts: ModelFacts, form: BodyFormat
+) -> Iterator[ModelFactsSummary | dict[str, Any]]:
+    generations = {row.model: _generation(row, form) for row in reversed(stored.tuning.generation)}
+    without_a_row = _generation(_NOTHING_SET, form)
+    listing = Listing.LISTED if stored.probed else Listing.NAMED
     for model in stored.models:
-        yield facts.get((name, model)) or _assemble_facts(
-            {**unknown, "id": model, "canonical": model}
-        )
+        yield facts.get((stored.name, model)) or {
+            "id": model,
+            "input_modalities": (),
+            "thinking": _UNKNOWN_THINKING,
+            "generation": generations.get(model, without_a_row),
+            "canonical": model.rpartition("/")[2].lower(),
+            "listing": listing,
+        }
 
 
-@cache
-def _unknown_facts(face: DialectKind, probed: bool) -> dict[str, Any]:
-    unknown = ParameterAnswer(support=ParameterSupport.UNKNOWN)
-    responses = face is DialectKind.OPEN_AI_RESPONSES
-    facts = ModelFactsSummary(
-        id="",
-        thinking=ThinkingOffer(on=Switch.UNKNOWN, from_=OfferSource.UNKNOWN),
-        generation=GenerationAnswer(
-            settings=GenerationSettings(),
-            temperature=unknown,
-            top_p=unknown,
-            top_k=unknown,
-            output_pointer="/max_output_tokens" if responses else "/max_tokens",
-        ),
-        canonical="",
-        listing=Listing.LISTED if probed else Listing.NAMED,
+def _generation(row: ModelGeneration, form: BodyFormat) -> GenerationAnswer:
+    return GenerationAnswer(
+        settings=row.settings,
+        output_tokens=row.output_tokens,
+        temperature=support_for("temperature", row, form.support),
+        top_p=support_for("top_p", row, form.support),
+        top_k=support_for("top_k", row, form.support),
+        output_pointer=f"/{form.ceiling_key}",
     )
-    return dict(vars(facts))

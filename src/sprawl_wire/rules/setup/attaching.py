@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 
 from ..._codec import Payload, codec_of
+from ...errors import ErrorCode, WireError
 from ...frames.commands import AttachEndpoint
+from ...frames.payloads import EndpointAttached, ProbedModel
 from ...frames.scalars import ModelTag
-from ...frames.tuning import ModelGeneration, ParameterSupport
-from ..calls.overrides import override_value
+from ..calls.endpoint import Endpoint
+from ..calls.generation import settings_of
+from ..calls.urls import slice_url
 from ..figures.presets import BUILT_IN_PRESETS, Presets
 from ..ledger.book import Book
-from ..ledger.payloads import EndpointAttached
 from ..refusals import invalid
+from .credentials import has_key_shape
 from .settling import settle_with_own_credential
 
 _ATTACH = "attach an endpoint"
@@ -19,27 +22,37 @@ _MODEL_IDS = codec_of(tuple[str, ...])
 
 def attached_payload(
     attach: AttachEndpoint,
-    served: Iterable[str] | None,
+    served: Iterable[str | ProbedModel] | None,
     book: Book,
     *,
     presets: Presets = BUILT_IN_PRESETS,
 ) -> Payload:
-    """The data of `endpoint_attached`, or `WireError`.
+    """The data of `endpoint_attached`.
 
-    `served` has the ids in the provider's list, or is None if that could not be read.
+    `served` is the provider's list, or None if that could not be read. Rows are better than bare
+    ids, since a `generation` row is then checked against the ceiling that the provider lists.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` for what `settle` refuses, if no model is admitted or a
+            chosen one is dropped, or if a `generation` row could not be sent.
     """
-    endpoint, own = settle_with_own_credential(attach, book, None, presets)
+    endpoint = settle_with_own_credential(attach, book, presets)
     if served is None:
-        models, probed = _admit_unread(attach, book)
+        ceilings, (models, probed) = {}, _admit_unread(attach, book)
     else:
-        models, probed = _admit_served(attach, set(_MODEL_IDS.read(served)))
-    admitted = set(models)
+        ceilings = _listed_ceilings(served)
+        models, probed = _admit_served(attach, set(ceilings))
+    if has_key_shape(" ".join(models)):
+        cause = "the provider lists an id that looks like a key, and the ledger would keep it"
+        raise invalid(_ATTACH, "/admit", cause, "List the models to admit, without that one.")
+    admitted = {model: ceilings.get(model) for model in models}
     for tag in ModelTag:
         choice = book.choice(tag)
         if choice and choice.endpoint == attach.name and choice.model not in admitted:
             cause = f"it drops the model that is chosen as {tag}"
             raise invalid(_ATTACH, "/admit", cause, "Admit that model, or choose another first.")
-    _check_generation(endpoint.tuning.generation, admitted)
+    _check_generation(endpoint, admitted, presets)
+    own = endpoint.credential
     return EndpointAttached(
         name=endpoint.name,
         base_url=endpoint.base_url,
@@ -52,11 +65,23 @@ def attached_payload(
     ).payload()
 
 
+def _listed_ceilings(served: Iterable[str | ProbedModel]) -> dict[str, int | None]:
+    """Each served id, with the ceiling in its first row."""
+    if isinstance(served, str):
+        raise WireError(ErrorCode.E_WIRE_MISMATCH, _ATTACH, "", "expected a list of served models")
+    rows = list(served)
+    ids = _MODEL_IDS.read([row.id if isinstance(row, ProbedModel) else row for row in rows])
+    listed = {r.id: r.max_output_tokens for r in reversed(rows) if isinstance(r, ProbedModel)}
+    return dict.fromkeys(ids) | listed
+
+
 def _admit_served(attach: AttachEndpoint, served: set[str]) -> tuple[tuple[str, ...], bool]:
-    if not attach.admit and not attach.named:
+    """The admitted models, and whether the provider lists them all."""
+    asked, named = dict.fromkeys(attach.admit + attach.named), set(attach.named)
+    if not asked:
         return tuple(sorted(served)), True
-    listed = sorted(served.intersection(attach.admit + attach.named))
-    unlisted = [model for model in dict.fromkeys(attach.named) if model not in served]
+    listed = sorted(served.intersection(asked))
+    unlisted = [model for model in asked if model in named and model not in served]
     if not listed and not unlisted:
         recovery = "Admit a model that it lists, or put the id in named."
         raise invalid(_ATTACH, "/admit", "the provider lists none of these models", recovery)
@@ -64,32 +89,31 @@ def _admit_served(attach: AttachEndpoint, served: set[str]) -> tuple[tuple[str, 
 
 
 def _admit_unread(attach: AttachEndpoint, book: Book) -> tuple[tuple[str, ...], bool]:
+    """The admitted models, and whether an earlier probe found them all."""
     models = tuple(dict.fromkeys(attach.admit + attach.named))
     if not models:
         cause = "the provider's list could not be read, and no model is named"
-        raise invalid(_ATTACH, "/admit", cause, "Name the models, or mend the URL or the key.")
+        raise invalid(_ATTACH, "/admit", cause, "Name the models, or fix the URL or the key.")
     earlier = book.attached(attach.name)
     return models, earlier is not None and earlier.probed and set(earlier.models).issuperset(models)
 
 
-def _check_generation(rows: tuple[ModelGeneration, ...], admitted: set[str]) -> None:
-    without_a_row = set(admitted)
-    for number, row in enumerate(rows):
-        path = f"/tuning/generation/{number}"
-        if row.model not in without_a_row:
-            cause = "it has an earlier row" if row.model in admitted else "it is not admitted"
+def _check_generation(
+    endpoint: Endpoint, admitted: dict[str, int | None], presets: Presets
+) -> None:
+    """`admitted` has each model's listed ceiling, if the provider gives one."""
+    url = slice_url(endpoint.base_url)
+    prefixes = presets.prefixes_at(url.host, url.local)
+    seen = set()
+    for number, row in enumerate(endpoint.tuning.generation):
+        path, model = f"/tuning/generation/{number}", row.model
+        if model in seen or model not in admitted:
+            cause = "it has an earlier row" if model in seen else "it is not admitted"
             raise invalid(_ATTACH, f"{path}/model", cause, "Keep one row for each admitted model.")
-        without_a_row.remove(row.model)
-        for setting, text in row.settings:
-            if text is not None:
-                _check_setting(f"{path}/settings/{setting}", setting, text, row)
-
-
-def _check_setting(path: str, setting: str, text: str, row: ModelGeneration) -> None:
-    value = override_value(text)
-    if setting == "top_k" and not (type(value) is int and value >= 0):
-        raise invalid(_ATTACH, path, "it is not a whole number from 0 up", "Write one such as 40.")
-    if type(value) not in (int, float):
-        raise invalid(_ATTACH, path, "it is not a JSON number", "Write one such as 0.7.")
-    if getattr(row.support, setting) is ParameterSupport.UNSUPPORTED:
-        raise invalid(_ATTACH, path, "this row calls it unsupported", "Clear one of the two.")
+        seen.add(model)
+        settings_of(path, row, endpoint.body_format.support)
+        known = filter(None, [prefixes.find(model), presets.catalogue.get(model)])
+        ceiling = next(filter(None, [admitted[model], *(each.ceiling for each in known)]), None)
+        if ceiling and (row.output_tokens or 0) > ceiling:
+            cause = f"it is above this model's ceiling of {ceiling}"
+            raise invalid(_ATTACH, f"{path}/output_tokens", cause, "Lower it, or clear it.")

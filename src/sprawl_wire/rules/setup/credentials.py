@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 
+from ..._codec import Model
+from ..refusals import USE_A_REFERENCE, invalid
 from ..text import ascii_lower
 
 _ALPHANUMERIC, _BASE64_URL, _HEX = "A-Za-z0-9", "A-Za-z0-9_=-", "0-9a-f"
@@ -23,7 +26,7 @@ _KEY_SHAPES = [  # prefix, alphabet, least length with the prefix
 _KEY_SHAPE = re.compile(
     "|".join(f"{prefix}[{chars}]{{{least - len(prefix)}}}" for prefix, chars, least in _KEY_SHAPES)
 )
-has_key_shape, starts_as_a_key = _KEY_SHAPE.search, _KEY_SHAPE.match
+has_key_shape = _KEY_SHAPE.search
 
 _has_marker = re.compile(
     "secret|token|key|password|passwd|credential|auth|session|cookie|private|signature"
@@ -33,6 +36,20 @@ _is_mixed = re.compile("(?=.*?[A-Z])(?=.*?[a-z])(?=.*?[0-9])").match
 _is_long_hex = re.compile("[0-9A-Fa-f]{32,}").fullmatch
 _PADDING = "[\t\n\f\r \"']*+"
 _label_backwards = re.compile(f"{_PADDING}[=:]{_PADDING}([A-Za-z0-9_.-]+)").match
+
+_CREDENTIAL_HEADER_WORDS = frozenset(
+    ["authorization", "auth", "cookie", "key", "apikey", "token", "secret", "password"]
+)
+_CREDENTIAL_FIELD_ENDINGS = (
+    "apikey",
+    "accesskey",
+    "accesstoken",
+    "authtoken",
+    "sessiontoken",
+    "authorization",
+    "secret",
+    "password",
+)
 
 _RANDOM_MILLIBITS = 3500
 _HEX_MILLIBITS = 3100
@@ -45,7 +62,7 @@ def reads_as_credential(text: str) -> bool:
     backwards = ""
     for found in _long_runs(text):
         run = found[0]
-        if _is_mixed(run) and entropy(run) >= _RANDOM_MILLIBITS:
+        if _is_random(run):
             return True
         if _is_long_hex(run):
             # Matching labels forwards would try every start of a long name.
@@ -56,8 +73,46 @@ def reads_as_credential(text: str) -> bool:
     return False
 
 
+def has_random_run(text: str) -> bool:
+    return any(_is_random(found[0]) for found in _long_runs(text))
+
+
 def names_a_secret(name: str) -> bool:
+    """For a label or a query's parameter, where any mention of a secret counts."""
     return _has_marker(ascii_lower(name)) is not None
+
+
+def is_credential_header(name: str) -> bool:
+    """By its last word, so `X-Auth-Token` is one and `X-Token-Budget` is not."""
+    return ascii_lower(name).replace("_", "-").rpartition("-")[2] in _CREDENTIAL_HEADER_WORDS
+
+
+def is_credential_field(key: str) -> bool:
+    """By its ending, so `api_key` is one, and `prompt_cache_key` and `max_tokens` are not."""
+    return ascii_lower(key).replace("-", "").replace("_", "").endswith(_CREDENTIAL_FIELD_ENDINGS)
+
+
+def refuse_key_shapes(action: str, path: str, model: Model) -> None:
+    """Raise `WireError` if any text of `model` holds a known key shape. `path` is the model's."""
+    # One search of the JSON clears nearly every model. Only a match needs its field found.
+    if not has_key_shape(model.model_dump_json()):
+        return
+    for where, text in _texts(path, model.model_dump()):
+        if has_key_shape(text):
+            cause = "it holds what looks like a key, and the ledger would keep its text"
+            raise invalid(action, where, cause, USE_A_REFERENCE)
+
+
+def _texts(path: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(f"{path}/{key}", inner)
+
+
+def _is_random(run: str) -> bool:
+    return _is_mixed(run) is not None and entropy(run) >= _RANDOM_MILLIBITS
 
 
 def entropy(run: str) -> int:

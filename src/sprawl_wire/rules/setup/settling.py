@@ -4,14 +4,16 @@ from collections.abc import Iterable
 
 from ..._codec import Payload, RawJson
 from ...frames.commands import AttachEndpoint, ProbeEndpoint
-from ..calls.endpoint import Credential, Endpoint, credential_for, serving_credential
-from ..calls.urls import normalise_url
+from ...frames.payloads import EndpointProbed, ProbedModel, ProbeFailure
+from ..calls.endpoint import Endpoint, credential_for
+from ..calls.urls import normalise_url, slice_url
 from ..figures.presets import BUILT_IN_PRESETS, Presets
 from ..ledger.book import Book
-from ..ledger.payloads import EndpointProbed, ProbedModel, ProbeFailure
 from ..refusals import invalid
 from ..text import has_control, trim
-from .tuning import check_header_name, settle_tuning_at
+from .credentials import has_key_shape, refuse_key_shapes
+from .model_list import one_row_for_each_id
+from .tuning import check_header_name, refuse_key_as_header_name, settle_tuning_at
 
 _SETTLE = "settle an endpoint"
 
@@ -23,53 +25,63 @@ def settle(
     account: str | None = None,
     presets: Presets = BUILT_IN_PRESETS,
 ) -> Endpoint:
-    """The endpoint that `command` means, or `WireError`.
+    """The endpoint that `command` means.
 
     The book supplies the key or the accounts that this name already has at the same host. The
     first account serves, unless one is named.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` if it could not be called, or would put a key in a ledger.
     """
-    return settle_with_own_credential(command, book, account, presets)[0]
+    return settle_with_own_credential(command, book, presets).with_account(account)
 
 
 def settle_with_own_credential(
-    command: ProbeEndpoint | AttachEndpoint, book: Book, account: str | None, presets: Presets
-) -> tuple[Endpoint, Credential | None]:
-    """Also gives the credential that the ledger keeps as `auth`, which accounts outrank."""
+    command: ProbeEndpoint | AttachEndpoint, book: Book, presets: Presets
+) -> Endpoint:
+    """The endpoint before an account is chosen, so with the credential that is stored as `auth`."""
     if not command.name or has_control(command.name):
         cause = "it is empty or holds a control character"
         raise invalid(_SETTLE, "/name", cause, "Give the endpoint a name on one line.")
+    refuse_key_shapes(_SETTLE, "", command)
     tuning = settle_tuning_at("/tuning", command.tuning)
     base = normalise_url(command.base_url, command.dialect, presets=presets)
     _refuse_key_beside_accounts(command, book)
 
-    reference = command.secret
-    if earlier := book.attached_at(command.name, base.url):
-        reference = reference or earlier.auth
-        if earlier.tuning.accounts and not tuning.accounts:
-            tuning = tuning.model_copy(update={"accounts": earlier.tuning.accounts})
-    header = trim(command.auth_header or "") or None
-    if header is not None and reference is not None:
-        check_header_name("/auth_header", header)
+    earlier = book.attached_at(command.name, base.url)
+    reference = command.secret or (earlier.auth if earlier else None)
+    if not tuning.accounts and (kept := book.kept_accounts(command.name, base.url)):
+        tuning = tuning.model_copy(update={"accounts": kept})
+    if header := trim(command.auth_header or ""):
+        # With no credential the header is unused, but whoever pasted a key there must be told.
+        (check_header_name if reference else refuse_key_as_header_name)("/auth_header", header)
     own = credential_for(reference, header, base.face)
-    serving = serving_credential(tuning, own, base.face, account)
-    return Endpoint(command.name, base.url, base.face, tuning, serving), own
+    form = presets.body_format(slice_url(base.url).host, base.face)
+    return Endpoint(command.name, base.url, base.face, tuning, form, own)
 
 
 def probed_payload(
     endpoint: Endpoint, found: Iterable[ProbedModel] | ProbeFailure, *, reach: RawJson | None = None
 ) -> Payload:
-    """The data of `endpoint_probed`: the provider's list sorted by id, or why it was not read."""
-    failed, rows = (found, []) if isinstance(found, ProbeFailure) else (None, list(found))
-    by_id = {row.id: row for row in reversed(rows)}
-    models = tuple(sorted(by_id))
-    return EndpointProbed(
+    """The data of `endpoint_probed`: the provider's list sorted by id, or why it was not read.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` if what was found holds a known key shape.
+    """
+    failed = found if isinstance(found, ProbeFailure) else None
+    rows = () if isinstance(found, ProbeFailure) else one_row_for_each_id(found)
+    payload = EndpointProbed(
         name=endpoint.name,
         base_url=endpoint.base_url,
-        models=models,
-        facts=tuple(by_id[model] for model in models),
+        models=tuple(row.id for row in rows),
+        facts=rows,
         reach=reach,
         failed=failed,
     ).payload()
+    if has_key_shape(payload.text):
+        cause = "what it found holds text that looks like a key, and the ledger would keep it"
+        raise invalid("record a probe", "", cause, "Attach it with the models to admit.")
+    return payload
 
 
 def _refuse_key_beside_accounts(command: ProbeEndpoint | AttachEndpoint, book: Book) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..._codec import MAX_DEPTH
 from ...errors import WireError
 from ...frames.tuning import (
     IN_FLIGHT_MAX,
@@ -13,24 +14,36 @@ from ...frames.tuning import (
     ProviderAccount,
     Proxying,
 )
+from ..calls.overrides import write_overrides
 from ..refusals import USE_A_REFERENCE, invalid
-from ..text import is_http_token, is_secret_ref, pieces, trim
-from .credentials import has_key_shape, reads_as_credential, starts_as_a_key
+from ..text import ascii_lower, has_secret_ref, is_http_token, is_secret_ref, pieces, trim
+from .credentials import (
+    has_random_run,
+    is_credential_field,
+    is_credential_header,
+    reads_as_credential,
+    refuse_key_shapes,
+)
 
 _SETTLE = "settle a tuning"
-_CREDENTIAL_HEADERS = frozenset(
-    ["authorization", "proxy-authorization", "x-api-key", "api-key", "x-goog-api-key", "cookie"]
-)
+_USE_HEADER = "use a header"
+_FRAMING_HEADERS = ("content-length", "transfer-encoding")
+_MOST_PIECES = MAX_DEPTH - 1
 _has_forbidden_control = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]").search
 
 
 def settle_tuning(tuning: EndpointTuning) -> EndpointTuning:
-    """The tuning as a city would keep it, or `WireError`. Settling it again changes nothing."""
+    """The tuning as a city would keep it. Settling it again changes nothing.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` if it would fail every call, or put a key in a ledger.
+    """
+    refuse_key_shapes(_SETTLE, "", tuning)
     return settle_tuning_at("", tuning)
 
 
 def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
-    """`path` is where the tuning sits, for errors."""
+    """`path` is where the tuning sits, for errors. The caller has refused known key shapes."""
     if (tuning.max_in_flight or 0) > IN_FLIGHT_MAX:
         recovery = f"Use 1 to {IN_FLIGHT_MAX}, or leave it empty for the default."
         raise invalid(_SETTLE, f"{path}/max_in_flight", f"it is over {IN_FLIGHT_MAX}", recovery)
@@ -44,7 +57,7 @@ def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
             "label": trim(tuning.label or "") or None,
             **{name: getattr(tuning, name) or None for name in ZERO_IS_NONE},
             "headers": tuple(_headers(f"{path}/headers", tuning.headers)),
-            "overrides": tuple(_overrides(f"{path}/overrides", tuning.overrides)),
+            "overrides": _overrides(f"{path}/overrides", tuning.overrides),
             "proxying": tuning.proxying or Proxying.EXCEPT_LOCAL,
         }
     )
@@ -53,8 +66,16 @@ def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
 def check_header_name(path: str, name: str) -> None:
     if not is_http_token(name):
         raise _not_a_token(path)
-    if starts_as_a_key(name):
-        raise invalid("use a header", path, "this name looks like a key", USE_A_REFERENCE)
+    if ascii_lower(name) in _FRAMING_HEADERS:
+        cause = "the HTTP client writes this header itself, and another would break each request"
+        raise invalid(_USE_HEADER, path, cause, "Leave it out.")
+    refuse_key_as_header_name(path, name)
+
+
+def refuse_key_as_header_name(path: str, name: str) -> None:
+    # Piece by piece, since a whole name such as X-Amz-Content-Sha256 can look random.
+    if has_random_run(name.replace("-", " ")):
+        raise invalid(_USE_HEADER, path, "this name looks like a key", USE_A_REFERENCE)
 
 
 def check_accounts(path: str, accounts: tuple[ProviderAccount, ...]) -> None:
@@ -96,32 +117,36 @@ def _why_secret(name: str, value: str) -> str | None:
         return None
     if value.startswith("secret:"):
         return "it starts like a reference, and is not one"
-    if name.lower() in _CREDENTIAL_HEADERS:
+    if has_secret_ref(value):
+        return "it holds a reference among other text, which would be sent as it is"
+    if is_credential_header(name):
         return "this header carries a credential, and the ledger would keep its text"
     if reads_as_credential(value):
         return "it reads as a credential, and the ledger would keep its text"
     return None
 
 
-def _overrides(path: str, overrides: tuple[BodyOverride, ...]) -> Iterator[BodyOverride]:
+def _overrides(path: str, overrides: tuple[BodyOverride, ...]) -> tuple[BodyOverride, ...]:
+    kept = {}
     for row, override in enumerate(overrides):
-        pointer, value = trim(override.pointer), override.value
-        if not pointer and not trim(value):
+        pointer, is_blank = trim(override.pointer), not trim(override.value)
+        if not pointer and is_blank:
             continue
-        if not pointer.startswith("/") or not pieces(pointer):
+        keys, where = pieces(pointer), f"{path}/{row}/pointer"
+        if not pointer.startswith("/") or not keys:
             cause = "it must start with / and name a field"
-            raise invalid(
-                _SETTLE, f"{path}/{row}/pointer", cause, "Write one such as /temperature."
-            )
-        if has_key_shape(value):
-            cause = "it holds what looks like a key, and the ledger would keep its text"
-            recovery = "Send the key in a header, as a reference in the form secret:realm/name."
-            raise invalid(_SETTLE, f"{path}/{row}/value", cause, recovery)
-        yield (
-            override if pointer == override.pointer else BodyOverride(pointer=pointer, value=value)
-        )
+            raise invalid(_SETTLE, where, cause, "Write one such as /temperature.")
+        if len(keys) > _MOST_PIECES:
+            raise invalid(_SETTLE, where, f"it has over {_MOST_PIECES} pieces", "Shorten it.")
+        if not is_blank and is_credential_field(keys[-1]):
+            cause = "this field carries a credential, and an override is stored and sent as typed"
+            raise invalid(_SETTLE, f"{path}/{row}/value", cause, USE_A_REFERENCE)
+        unchanged = pointer == override.pointer
+        kept[row] = override if unchanged else BodyOverride(pointer=pointer, value=override.value)
+    write_overrides({}, kept.items(), path)  # Rows that clash even here would fail every call.
+    return tuple(kept.values())
 
 
 def _not_a_token(path: str) -> WireError:
     recovery = "Use one or more letters, digits and !#$%&'*+-.^_`|~ with no colon or space."
-    return invalid("use a header", path, "this is not a header name", recovery)
+    return invalid(_USE_HEADER, path, "this is not a header name", recovery)

@@ -1,0 +1,5 @@
+from conformance.rule_runners import check
+
+
+def test_calls(calls_case):
+    check(calls_case)
