@@ -53,6 +53,7 @@ def test_even_a_lawful_change_fails_and_is_explained(capsys, lock):
         (lambda data: data.replace(b'"bits"', b'"bytes"'), "damaged"),
         (lambda data: data.replace(b'"u32": {', b'"u33": {'), "'u32' is not described"),
         (lambda data: data.replace(b'"u32?"', b'"[u32"'), "damaged"),
+        (lambda data: data.replace(b'"u32": {', b'"u32?": {'), "not a type's name"),
         (lambda data: data.replace(b'"stored"', b'"kept"'), "'stored' is missing"),
         (lambda data: data.replace(b'"Usage": {', b'"Use": {'), "'Usage' is not described"),
         (lambda data: data.replace(b'"u32?"', b'"ClientFrame"'), "holds itself"),

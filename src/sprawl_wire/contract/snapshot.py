@@ -14,7 +14,7 @@ from ..frames.events import RECORD_FORMAT
 from ..frames.stored import PAYLOADS
 from ..framing import CLIENT, SERVER
 from ..handshake import NAME_TABLES, SPOKEN_VERSIONS, WIRE_V, schema_hash
-from .description import Description, describe, types_inside
+from .description import Description, describe, peel, types_inside
 from .files import ContractError, conform, parse, read_bytes
 
 FORMAT = 2
@@ -116,6 +116,8 @@ def loads(data: bytes, origin: object) -> Contract:
 
 def _require_sound(description: Description, roots: Iterable[str], origin: object) -> None:
     """Every type is described and none holds itself, so that a walk from `roots` ends."""
+    if odd := [name for name in description if peel(name)[0] != "named"]:
+        raise ContractError(f"{origin}: damaged: {odd[0]!r} is not a type's name")
     level = set(roots)
     for _ in range(_MAX_TYPE_DEPTH):
         try:
