@@ -7,6 +7,7 @@ from ...errors import ErrorCode, WireError
 from ...frames.endpoints import ChosenSummary, EndpointsAnswer
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
+from ...frames.payloads import EndpointAttached, EndpointLost, ModelSelected
 from ...frames.scalars import ModelTag
 from ...frames.tuning import ProviderAccount
 from ..calls.call import Call
@@ -15,7 +16,7 @@ from ..calls.urls import slice_url
 from ..figures.presets import BUILT_IN_PRESETS, Presets
 from ..refusals import invalid
 from .chain import Chain, Lines, Parsed, line_of, read_record
-from .payloads import EndpointAttached, EndpointLost, ModelSelected, read_data
+from .payloads import read_data
 from .view import KeyStates, ModelFacts, summarise
 
 _ENDPOINT_KINDS = (

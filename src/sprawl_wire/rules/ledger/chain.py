@@ -34,7 +34,7 @@ FIRST_PREV = "0" * 64
 
 read_record: Callable[[Parsed], EventRecord] = codec_of(EventRecord).read_parsed
 
-_KNOWN_KINDS = frozenset(map(str, EventKind))
+_KNOWN_KINDS = dict.fromkeys(map(str, EventKind))
 _RESTORE = "Restore the ledger from a backup."
 _UPGRADE = "Upgrade sprawl-wire."
 
@@ -91,7 +91,7 @@ class Chain:
                 raise _from_a_newer_city("/kind", "the last record's kind is unknown")
             return read_record(record)
         except WireError as error:
-            fault = _on_line(self._last_line_number, error)
+            fault = on_line(self._last_line_number, error)
         raise fault
 
     def read(
@@ -99,7 +99,7 @@ class Chain:
     ) -> Iterator[T]:
         """Check each line, pass it to the reader of its kind, and yield what that gives, if any."""
         pieces = _pieces_of(lines)
-        reader_of = {str(kind): readers.get(kind) for kind in EventKind}
+        reader_of: dict[str, Callable[[Parsed], T | None] | None] = _KNOWN_KINDS | dict(readers)
         try:
             for piece in pieces:
                 line = (piece if type(piece) is bytes else _as_bytes(piece)).rstrip(b"\r\n")
@@ -124,7 +124,7 @@ class Chain:
                         seq = record["seq"] if _is_u64(record.get("seq")) else self.next_seq - 1
                     result = reader(record) if reader else None
                 except WireError as error:
-                    fault = _on_line(number, error)
+                    fault = on_line(number, error)
                     break
                 self.lines_taken = self._last_line_number = number
                 self.next_seq = seq + 1
@@ -136,7 +136,7 @@ class Chain:
                 return
         except UnicodeDecodeError:  # From a file in text mode, which decodes ahead of its lines.
             cause, recovery = "this line or a later one is not UTF-8", 'Open the file with "rb".'
-            fault = _on_line(self.lines_taken + 1, _broken("", cause, recovery))
+            fault = on_line(self.lines_taken + 1, _broken("", cause, recovery))
         raise fault  # Out here, so that no error which holds the line is chained to it.
 
     def _check(self, line: bytes, piece: str | bytes, rest: Iterator[str | bytes]) -> Parsed:
@@ -254,7 +254,7 @@ def _from_a_newer_city(path: str, cause: str) -> WireError:
     return WireError(ErrorCode.E_LOG_VERSION_UNSUPPORTED, "read", path, cause, _UPGRADE)
 
 
-def _on_line(number: int, error: WireError) -> WireError:
+def on_line(number: int, error: WireError) -> WireError:
     """A copy of `error` that names its line, and has no other error chained to it."""
     action = f"read ledger line {number}"
     copy = type(error)(error.code, action, error.path, error.cause, error.recovery, line=number)

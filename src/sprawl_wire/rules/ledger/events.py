@@ -11,11 +11,12 @@ from ...frames.envelope import Answered, ServerFrame
 from ...frames.events import RECORD_FORMAT, EventRecord
 from ...frames.history import HistoryRangeAnswer
 from ...frames.names import EventKind
+from ...frames.payloads import EndpointAttached, EndpointProbed, ModelSelected
 from ...frames.refusal import Refusal
 from ...framing import encode_bytes
 from ...handshake import WIRE_V
 from .chain import FIRST_PREV, line_of
-from .payloads import EndpointAttached, EndpointProbed, ModelSelected, read_data
+from .payloads import read_data
 
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
 _REFUSALS_NAME_THEIR_REQUEST_SINCE = 82

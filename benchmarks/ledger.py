@@ -1,0 +1,128 @@
+"""Reading a ledger, against the loops that one would write by hand to check its chain."""
+
+import json
+import random
+import tempfile
+import uuid
+from collections import deque
+from contextlib import redirect_stdout
+from functools import partial
+from io import StringIO
+from itertools import count, islice
+from pathlib import Path
+from time import process_time
+
+import orjson
+from blake3 import blake3
+
+from sprawl_wire import cli, rules
+
+from .timing import duration, print_table, ratio
+
+LINES = 1_000_000
+
+
+def _events(rng, runs, endpoints, text_size):
+    """A city at work, for ever. Lines average 390 bytes, and a quarter of them are about calls."""
+
+    def digest():
+        return rng.randbytes(32).hex()
+
+    def text(size):
+        return rng.randbytes(rng.randint(size // 4, 3 * size // 4) * text_size).hex()
+
+    for n in range(endpoints):
+        attached = {"base_url": f"https://e{n}.test/v1", "dialect": "open_ai", "models": [f"m{n}"]}
+        yield str(uuid.UUID(int=0)), "endpoint_attached", attached | {"name": f"e{n}"}
+    run_ids = [str(uuid.UUID(int=rng.getrandbits(128))) for _ in range(runs)]
+    for turn in count():
+        run, model = rng.choice(run_ids), f"m{rng.randrange(endpoints)}"
+        parts = [{"hash": digest(), "len": rng.randrange(999), "slot": "run"} for _ in range(4)]
+        yield run, "prompt_assembled", {"breakpoints": ["city", "tail"], "segments": parts}
+        shape = {key: {"bytes": rng.randrange(999), "hash": digest()} for key in ("run", "tools")}
+        yield run, "prompt_shape_compared", shape | {"changed": {"basis": "first_request"}}
+        yield run, "model_called", {"model": model, "segments": [part["hash"] for part in parts]}
+        usage = {"input_tokens": rng.randrange(9999), "output_tokens": rng.randrange(999), "v": 1}
+        message = {"content": [{"kind": "text", "text": text(20)}], "role": "assistant"}
+        bill = {"billed_usd_micros": rng.randrange(99999)} if turn % 2 else {}
+        yield run, "model_returned", {"calls": 2, "message": message, "usage": usage} | bill
+        for _ in range(2):
+            yield run, "tool_called", {"args": {"path": text(10)}, "name": "read"}
+            yield run, "tool_result", {"name": "read", "result": {"content": text(50)}}
+
+
+def write_ledger(path, seed, lines, runs=100, endpoints=10, text_size=1):
+    prev = "0" * 64
+    events = islice(_events(random.Random(seed), runs, endpoints, text_size), lines)
+    with path.open("wb") as file:
+        for seq, (run, kind, data) in enumerate(events):
+            record = {"v": 2, "run": run, "seq": seq, "prev": prev, "t": 1_800_000_000_000 + seq}
+            data = orjson.Fragment(orjson.dumps(data, option=orjson.OPT_SORT_KEYS))
+            line = orjson.dumps(record | {"who": "worker", "kind": kind, "data": data})
+            prev = blake3(line).hexdigest()
+            file.write(line + b"\n")
+
+
+def _check_by_hand(loads, file):
+    prev = "0" * 64
+    for seq, line in enumerate(file):
+        record = loads(line)
+        if record["seq"] != seq or record["prev"] != prev:
+            raise ValueError(seq)
+        prev = blake3(line.rstrip(b"\n")).hexdigest()
+
+
+def _command(name, file):
+    with redirect_stdout(StringIO()):
+        if cli.main([name, file.name]):
+            raise ValueError(name)
+
+
+READERS = {
+    "a `json.loads` loop": partial(_check_by_hand, json.loads),
+    "an `orjson.loads` loop": partial(_check_by_hand, orjson.loads),
+    "`Book.replay`": rules.Book.replay,
+    "`spending`": lambda file: deque(rules.spending(file), 0),
+    "`read_ledger`": lambda file: deque(rules.read_ledger(file), 0),
+    "`sprawl-wire spend`": partial(_command, "spend"),
+    "`sprawl-wire validate`": partial(_command, "validate"),
+}
+
+
+def _race(path, names, rounds=3):
+    """The least processor seconds that each reader takes, when they take turns."""
+    best = dict.fromkeys(names, float("inf"))
+    for _ in range(rounds):
+        for name in names:
+            with path.open("rb") as file:
+                start = process_time()
+                READERS[name](file)
+                best[name] = min(best[name], process_time() - start)
+    return best
+
+
+def run(seed, lines=LINES):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "ledger.jsonl")
+        write_ledger(path, seed, lines)
+        took = _race(path, READERS)
+        by_json, by_orjson, *_ = took.values()
+        print_table(
+            f"A ledger of {lines:,} lines of {path.stat().st_size // lines} bytes",
+            ["Reader", "Time", "Speed against the json loop", "Time against the orjson loop"],
+            [[n, duration(s), ratio(by_json / s), ratio(s / by_orjson)] for n, s in took.items()],
+        )
+
+        ours = ["`Book.replay`", "`spending`"]
+        shapes = {
+            "as above": {},
+            "ten times the runs": {"runs": 1000},
+            "ten times the endpoints": {"endpoints": 100},
+            "ten times the line size": {"text_size": 200},
+        }
+        rows = []
+        for name, shape in shapes.items():
+            write_ledger(path, seed, lines // 10, **shape)
+            size = path.stat().st_size // (lines // 10)
+            rows.append([name, str(size), *map(duration, _race(path, ours).values())])
+        print_table(f"Growth, on {lines // 10:,} lines", ["Ledger", "Bytes a line", *ours], rows)
