@@ -1,51 +1,97 @@
-"""Judges the frames and ledger lines in a file that someone captured or typed."""
+"""Judges the frames and ledger records in a file that someone captured or typed."""
 
-from collections.abc import Iterator
-from typing import Any, BinaryIO, NamedTuple
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .._codec import Codec, codec_of, shapes
 from ..errors import WireError
+from ..frames.envelope import Hello, Welcome
 from ..frames.events import EventRecord
-from ..framing import CLIENT, SERVER
-from .documents import Broken, documents
+from ..frames.names import EventKind
+from ..frames.stored import PAYLOADS
+from ..framing import CLIENT, SERVER, encode_bytes
+from ..handshake import SPOKEN_VERSIONS, schema_hash
+from ..rules.ledger.chain import Chain, Parsed, line_of, read_record
+from ..rules.ledger.payloads import read_data
+from .documents import Document, documents
+from .spelling import Fault, spelling_fault
 
-_LEDGER_LINE = codec_of(EventRecord)
-_LEDGER_KEYS = frozenset({"v", "seq", "prev", "kind"})
+SIDES = {"client": CLIENT, "server": SERVER}
+
+_RECORD_KEYS = frozenset({"v", "seq", "prev", "kind"})
 _SIDE_OF_TAG = {
     variant.tag: side
-    for side in (CLIENT, SERVER)
+    for side in SIDES.values()
     if isinstance(side.shape, shapes.Union)
     for variant in side.shape.variants
 }
 
 
-class Fault(NamedTuple):
-    pointer: str
-    cause: str
+def _read_in_full(record: Parsed) -> EventRecord:
+    event = read_record(record)
+    if event.kind in PAYLOADS:
+        read_data(event.kind, record["data"])
+    return event
 
 
-def verdicts(stream: BinaryIO, side: Codec | None) -> Iterator[tuple[int, Fault | None]]:
-    """For each frame or ledger line, its line's number and what is wrong with it, if anything."""
-    for line, value in documents(stream, [*_SIDE_OF_TAG, *_LEDGER_KEYS]):
-        yield line, _fault_in(value, side)
+IN_FULL = dict.fromkeys(EventKind, _read_in_full)
+"""The readers with which a chain checks each record and its typed payload."""
 
 
-def _fault_in(value: Any, side: Codec | None) -> Fault | None:
-    if isinstance(value, Broken):
-        return Fault("", value.cause)
-    if (codec := _codec_for(value, side)) is None:
-        tags = ", ".join(_SIDE_OF_TAG)
-        return Fault("", f"expected a ledger line, or an object with one of the tags {tags}")
-    try:
-        codec.read_parsed(value)
-    except WireError as error:
-        return Fault(error.path, error.cause)
+def is_record(value: Any) -> bool:
+    """Whether it is meant as a ledger's record. A frame has one key, its tag."""
+    return type(value) is dict and len(value) > 1 and not _RECORD_KEYS.isdisjoint(value)
+
+
+def record_spelling_fault(text: bytes, event: EventRecord, exact: bool) -> Fault | None:
+    return spelling_fault(text, line_of(event), codec_of(EventRecord).shape, exact)
+
+
+class Capture:
+    """One file. Records in it are a chain only if it starts with one, and until one is bad."""
+
+    def __init__(self, side: Codec | None, exact: bool, check_chain: bool) -> None:
+        self.read = self.unchained_records = 0
+        self._side, self._exact = side, exact
+        self._chain = Chain(check_chain)
+
+    def faults(self, file: Iterable[bytes]) -> Iterator[tuple[int, Fault]]:
+        """What is wrong with each bad document, after the number of its line."""
+        for document in documents(file, [*_SIDE_OF_TAG, *_RECORD_KEYS]):
+            try:
+                fault = self._judge(document)
+            except WireError as error:
+                fault = error.path, error.cause
+            self.read += 1
+            if fault or not self._chain.last_line:
+                self._chain.checked = False
+            if fault:
+                yield document.line, fault
+
+    def _judge(self, document: Document) -> Fault | None:
+        _, text, value, fault = document
+        if fault:
+            return "", fault
+        if self._side is not CLIENT and is_record(value):
+            self.unchained_records += not self._chain.checked
+            event = next(self._chain.read([text + b"\n"], IN_FULL), None)
+            return record_spelling_fault(text, event, self._exact) if event else None
+        tag = next(iter(value), "") if type(value) is dict else ""
+        if (side := self._side or _SIDE_OF_TAG.get(tag)) is None:
+            tags = ", ".join(_SIDE_OF_TAG)
+            return "", f"expected a ledger line, or an object with one of the tags {tags}"
+        frame = side.read_parsed(value)
+        if isinstance(frame, Hello | Welcome) and (unspoken := _handshake_fault(tag, frame)):
+            return unspoken
+        written = encode_bytes(frame, max_bytes=sys.maxsize)
+        return spelling_fault(text, written, side.shape, self._exact)
+
+
+def _handshake_fault(tag: str, frame: Hello | Welcome) -> Fault | None:
+    if frame.wire_v not in SPOKEN_VERSIONS:
+        spoken = ", ".join(map(str, SPOKEN_VERSIONS))
+        return f"/{tag}/wire_v", f"expected a version that sprawl-wire speaks: {spoken}"
+    if frame.schema_ != (ours := schema_hash(frame.wire_v)):
+        return f"/{tag}/schema", f"expected the schema hash of version {frame.wire_v}, {ours}"
     return None
-
-
-def _codec_for(value: Any, side: Codec | None) -> Codec | None:
-    if type(value) is not dict:
-        return side
-    if len(value) > 1 and side is not CLIENT and not _LEDGER_KEYS.isdisjoint(value):
-        return _LEDGER_LINE
-    return side or _SIDE_OF_TAG.get(next(iter(value), ""))

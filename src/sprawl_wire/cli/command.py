@@ -3,11 +3,27 @@
 import argparse
 import sys
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 OK, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+class CannotRun(Exception):
+    """Ends a command with exit status 2. Its text is the cause."""
+
+
+class Finding(NamedTuple):
+    """Something wrong in a file. It holds no value from that file."""
+
+    file: str
+    line: int
+    pointer: str
+    cause: str
+
+    def __str__(self) -> str:
+        return printable(f"{self.file}:{self.line}: {self.pointer or '(frame)'}: {self.cause}")
 
 
 def add_command(
@@ -22,3 +38,15 @@ def add_command(
 def could_not_run(cause: object) -> int:
     print(f"sprawl-wire: {cause}", file=sys.stderr)
     return COULD_NOT_RUN
+
+
+def note(text: str) -> None:
+    """Tell the user something that is no part of the command's output."""
+    print(printable(text), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Escapes what could move the cursor or reorder a terminal's text."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

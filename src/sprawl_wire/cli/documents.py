@@ -1,121 +1,181 @@
-"""Splits a file into JSON documents, one a line or laid out over several, in bounded memory."""
+"""Splits a file into JSON documents, in linear time and bounded memory.
+
+A document is one line, several lines, or an item of an array. Lines are held until their brackets
+close. A torn line never closes its own, so held lines that do not parse are split again wherever
+a line starts as a frame does.
+"""
 
 import re
+from codecs import getincrementaldecoder
 from collections.abc import Iterable, Iterator
-from functools import partial
-from typing import Any, BinaryIO, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 
-from .._codec import MAX_FRAME_BYTES, depth_steps, not_json, too_large
+from .._codec import MAX_FRAME_BYTES, depth_steps, not_json, too_large, without_bom
+from .files import LONGEST_PIECE
 
-_WHITE_SPACE = " \t\r\n"
+_Pieces: TypeAlias = Iterator[tuple[int, bytes]]
+"""Lines, or parts of very long ones, each with its line's number."""
+
+_starts_array = re.compile(rb"\s*\[\s*(?:\{|\Z)").match
+# Skips whole strings, and stops before one that the text so far does not finish.
+_next_mark = re.compile(rb'(?:[^"\[\]{},]++|"(?:[^"\\\n]++|\\.)*+["\n])*+([\[\]{},]?)', re.S).match
+_DEPTH_STEP = {b"[": 1, b"{": 1, b"]": -1, b"}": -1, b",": 0}
 
 
-class Broken(NamedTuple):
-    """Stands in for a document that does not parse."""
-
-    cause: str
+class Document(NamedTuple):
+    line: int
+    """Where it starts, or where its JSON breaks."""
+    text: bytes = b""
+    value: Any = None
+    fault: str | None = None
+    """Why it does not parse."""
 
 
 class NotUtf8(Exception):
     """Its argument is the line's number."""
 
 
-def documents(stream: BinaryIO, first_keys: Iterable[str]) -> Iterator[tuple[int, Any]]:
-    """Each document, and the line on which it starts or breaks.
-
-    `first_keys` are what documents begin with, which is how one is found after a torn line.
-    """
-    begins_one = re.compile(rf'\{{\s*"(?:{"|".join(first_keys)})"')
-    held: _Unfinished | None = None
-    for number, data in enumerate(_lines(stream), 1):
-        if data is None:
-            yield from held.parsed() if held else ()
-            yield number, Broken(too_large(MAX_FRAME_BYTES))
+def documents(file: Iterable[bytes], first_keys: Iterable[str]) -> Iterator[Document]:
+    """`first_keys` are what documents begin with, which is how one is found after a torn line."""
+    frame_start = re.compile(rb'^([ \t]*+)\{\s*+"(?:%s)"' % "|".join(first_keys).encode(), re.M)
+    pieces = _numbered(file)
+    held: _HeldLines | None = None
+    for number, piece in pieces:
+        line = without_bom(piece).rstrip(b"\r\n")
+        if held and not held.takes(line):
+            yield from held.documents(frame_start)
             held = None
-            continue
         if held is None:
-            try:
-                yield number, orjson.loads(data)
+            if _starts_array(line):
+                yield from _array_items(number, piece, pieces)
                 continue
-            except orjson.JSONDecodeError:
-                pass
-        line = _decoded(number, data)
-        if held and not held.goes_on_with(line, begins_one):
-            yield from held.parsed()
+            if not line.strip():
+                continue
+            document = _parse(number, line)
+            if not document.fault or len(line) > MAX_FRAME_BYTES:
+                yield document
+                while len(piece) == LONGEST_PIECE and not piece.endswith(b"\n"):
+                    _, piece = next(pieces, (0, b""))
+                continue
+            held = _HeldLines(number)
+        held.add(line, _decoded(number, line))
+        if held.depth <= 0 or len(held.text) > MAX_FRAME_BYTES:
+            yield from held.documents(frame_start)
             held = None
-        if held or line:
-            held = held or _Unfinished(number)
-            held.add(line, len(data))
-            if held.depth <= 0 or held.size > MAX_FRAME_BYTES:
-                yield from held.parsed()
-                held = None
-    yield from held.parsed() if held else ()
+    if held:
+        yield from held.documents(frame_start)
 
 
-class _Unfinished:
+class _HeldLines:
     """Lines whose brackets have not closed yet."""
 
-    def __init__(self, start: int) -> None:
-        self.start = start
-        self.lines: list[str] = []
-        self.depth = self.size = 0
-        self._last = ""
+    def __init__(self, first_line: int) -> None:
+        self.first_line = first_line
+        self.text = bytearray()
+        self.depth = 0
+        self._awaits_value = False
 
-    def add(self, line: str, size: int) -> None:
-        self.lines.append(line)
-        self.depth += sum(depth_steps(line))
-        self.size += size
-        self._last = line or self._last
+    def takes(self, line: bytes) -> bool:
+        starts_object = line.lstrip().startswith(b"{")
+        return len(line) <= MAX_FRAME_BYTES and (self._awaits_value or not starts_object)
 
-    def goes_on_with(self, line: str, begins_one: re.Pattern[str]) -> bool:
-        text = line.lstrip(_WHITE_SPACE)
-        if not text.startswith("{"):
-            return True
-        if not self._last.endswith(("[", ",", ":")):
-            return False  # No object can follow.
-        # A refusal is a frame, and also an outcome.
-        nested = _indent(line) > _indent(self.lines[0]) or self._last.endswith('"outcome":')
-        return nested or not begins_one.match(text)
+    def add(self, line: bytes, decoded: str) -> None:
+        self.text += line + b"\n"
+        self.depth += sum(depth_steps(decoded))
+        if line := line.rstrip():
+            self._awaits_value = line.endswith((b"[", b",", b":"))
 
-    def parsed(self) -> list[tuple[int, Any]]:
-        if self.size > MAX_FRAME_BYTES:
-            return [(self.start, Broken(too_large(MAX_FRAME_BYTES)))]
-        first, *rest = self.lines
-        whole = _parse(self.start, "\n".join(self.lines).rstrip(_WHITE_SPACE))
-        laid_out = first.strip() == "{" or any(_indent(line) > _indent(first) for line in rest)
-        if laid_out or not isinstance(whole[1], Broken):
-            return [whole]
-        # A torn line, and then lines of their own.
-        return [_parse(number, line) for number, line in enumerate(self.lines, self.start) if line]
+    def documents(self, frame_start: re.Pattern[bytes]) -> Iterator[Document]:
+        text = bytes(self.text).rstrip()
+        whole = _parse(self.first_line, text)
+        if not whole.fault:
+            yield whole
+            return
+        # A nested object can start as a frame does, so an indented one must also be whole.
+        margin, found = _indent(text), list(frame_start.finditer(text))
+        starts = {0, *(start.start() for start in found if len(start[1]) <= margin)}
+        if found and not _parse(0, text[found[-1].start() :]).fault:
+            starts.add(found[-1].start())
+        number = self.first_line
+        for start, end in pairwise([*sorted(starts), len(text)]):
+            yield from _as_one_or_by_line(number, text[start:end].rstrip())
+            number += text.count(b"\n", start, end)
 
 
-def _parse(start: int, text: str) -> tuple[int, Any]:
+def _as_one_or_by_line(number: int, text: bytes) -> list[Document]:
+    whole, (first, *rest) = _parse(number, text), text.split(b"\n")
+    margin = _indent(first)
+    if not whole.fault or first.strip() == b"{" or any(_indent(line) > margin for line in rest):
+        return [whole]
+    # Nothing is laid out here: it is a torn line, and then lines of their own.
+    return [_parse(n, line) for n, line in enumerate([first, *rest], number) if line.strip()]
+
+
+def _array_items(number: int, piece: bytes, pieces: _Pieces) -> Iterator[Document]:
+    """The items of the array that opens in `piece`. It takes no piece after the array's last."""
+    text = bytearray(piece)
+    start = scanned = text.index(b"[") + 1
+    depth = 1
+    while depth:
+        found = _next_mark(text, scanned)
+        assert found  # The pattern matches empty text too.
+        scanned, mark = found.end(), bytes(found[1])
+        if mark:
+            depth += _DEPTH_STEP[mark]
+            if depth == 0 or (depth == 1 and mark == b","):
+                yield _parse_item(number, bytes(text[start : scanned - 1]))
+                number += text.count(b"\n", start, scanned)
+                start = scanned
+            continue
+        del text[:start]
+        scanned, start = scanned - start, 0
+        if len(text) > MAX_FRAME_BYTES or not (more := next(pieces, None)):
+            if text.strip():
+                item = _parse_item(number, bytes(text))
+                yield item
+                if item.fault:
+                    return
+            yield Document(number, fault="not JSON: the array is not closed")
+            return
+        text += more[1]
+    if mark != b"]" or text[start:].strip():
+        yield Document(number, fault="not JSON: expected the array's ] and the end of the line")
+
+
+def _parse_item(number: int, text: bytes) -> Document:
+    item = text.lstrip()
+    number += text.count(b"\n", 0, len(text) - len(item))
+    if not item:
+        return Document(number, fault="not JSON: expected a frame in this array")
+    return _parse(number, item.rstrip())
+
+
+def _parse(number: int, text: bytes) -> Document:
+    if len(text) > MAX_FRAME_BYTES:
+        return Document(number, fault=too_large(MAX_FRAME_BYTES))
     try:
-        return start, orjson.loads(text)
+        return Document(number, text, orjson.loads(text))
     except orjson.JSONDecodeError as error:
-        return start + error.lineno - 1, Broken(not_json(error, with_line=False))
+        return Document(number + error.lineno - 1, fault=not_json(error, with_line=False))
 
 
-def _decoded(number: int, data: bytes) -> str:
+def _numbered(file: Iterable[bytes]) -> _Pieces:
+    number = 1
+    for piece in file:
+        yield number, piece
+        number += piece.endswith(b"\n")
+
+
+def _decoded(number: int, line: bytes) -> str:
     try:
-        return data.decode("utf-8-sig").rstrip(_WHITE_SPACE)
+        # This decoder lets a line end inside a character, as a torn one may.
+        return getincrementaldecoder("utf-8")().decode(line)
     except UnicodeDecodeError:
         raise NotUtf8(number) from None
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(_WHITE_SPACE))
-
-
-def _lines(stream: BinaryIO) -> Iterator[bytes | None]:
-    """None stands for a line over the limit, which is never held whole."""
-    read = partial(stream.readline, MAX_FRAME_BYTES + len(b"\r\n"))
-    for line in iter(read, b""):
-        if len(line) <= MAX_FRAME_BYTES or len(line.rstrip(b"\r\n")) <= MAX_FRAME_BYTES:
-            yield line
-            continue
-        while line and not line.endswith(b"\n"):
-            line = read()
-        yield None
+def _indent(text: bytes) -> int:
+    return len(text) - len(text.lstrip(b" \t"))

@@ -1,0 +1,77 @@
+"""The command that reports what ledgers spent."""
+
+import argparse
+from collections.abc import Mapping
+
+from ..errors import WireError
+from ..rules import Prices, cost
+from ..rules.ledger.meter import spend_readers
+from .command import FINDINGS, OK, CannotRun, Commands, add_command, note
+from .files import is_folder, segments_in
+from .ledgers import BadLedger, LedgerFiles
+from .prices_file import read_prices
+from .report import FORMATS, KEYS, Report
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "spend", _spend)
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="+", help="a whole ledger: a file, or a city's folder"
+    )
+    parser.add_argument(
+        "--by",
+        type=_keys,
+        default=["model"],
+        metavar="KEY,...",
+        help=f"what to group by: {', '.join(KEYS)} (default: model)",
+    )
+    parser.add_argument("--prices", metavar="FILE", help="TOML prices for the unpriced calls")
+    parser.add_argument("--format", choices=FORMATS, default="text")
+
+
+def _keys(text: str) -> list[str]:
+    keys = list(dict.fromkeys(key.strip() for key in text.split(",")))
+    for key in keys:
+        if key not in KEYS:
+            raise argparse.ArgumentTypeError(f"{key!r} is not one of {', '.join(KEYS)}")
+    return keys
+
+
+def _spend(arguments: argparse.Namespace) -> int:
+    """Check ledgers, and add up their calls, tokens and cost."""
+    prices = {} if arguments.prices is None else read_prices(arguments.prices)
+    ledgers = [(path, _files_of(path)) for path in arguments.paths]
+    report = Report(arguments.by)
+    path_of: dict[str | None, str] = {}
+    try:
+        for path, files in ledgers:
+            head_hash = _add_ledger(files, prices, report)
+            if head_hash and head_hash in path_of:
+                note(f"{path}: note: the same ledger as {path_of[head_hash]}, so it counts again")
+            path_of[head_hash] = path
+    except BadLedger as finding:
+        note(str(finding))
+        return FINDINGS
+    FORMATS[arguments.format](report)
+    return OK
+
+
+def _files_of(path: str) -> list[str]:
+    files = segments_in(path) if is_folder(path) else [path]
+    if not files:
+        raise CannotRun(f"{path}: no ledger-<20 digits>.jsonl segment here or in .sprawling/ledger")
+    return files
+
+
+def _add_ledger(files: list[str], prices: Mapping[str, Prices], report: Report) -> str | None:
+    """Gives the ledger's head hash."""
+    ledger = LedgerFiles(spend_readers())
+    for spend in ledger.read(files):
+        usd_micros = spend.billed
+        if usd_micros is None and spend.usage and spend.model and spend.model in prices:
+            try:
+                usd_micros = cost(spend.usage, prices[spend.model])
+            except WireError as error:
+                raise ledger.fault_in_last_record("/data", error.cause) from None
+        report.add(spend, usd_micros)
+    return ledger.chain.head_hash
