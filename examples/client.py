@@ -3,36 +3,28 @@
 Usage: SPRAWL_TOKEN=... python examples/client.py WS_URL NAME BASE_URL [SECRET_REFERENCE]
 """
 
+import asyncio
 import os
 import sys
 
+from connection import Connection
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import ClientConnection, connect
 
 import sprawl_wire as sw
 from sprawl_wire import rules
 
-PATIENCE_S = 150
+
+class Failed(Exception):
+    """The setup can't go on. Its text says why."""
 
 
-def carry_out(city: ClientConnection, command: sw.TypedCommand) -> rules.EndpointPayload:
-    city.send(sw.encode(command))
-    while True:
-        frame = sw.decode_server(city.recv(PATIENCE_S))
-        if isinstance(frame, sw.Lagged):
-            sys.exit("Events were missed. Ask for the endpoint view to see what happened.")
-        if isinstance(outcome := rules.outcome_of(command, frame), sw.Refusal):
-            sys.exit(f"{outcome}. {outcome.recovery}")
-        if outcome is not None:
-            return outcome
-
-
-def ask(city: ClientConnection, ask_id: int, query: sw.Query) -> sw.Outcome:
-    city.send(sw.encode(sw.Ask(ask_id=ask_id, query=query)))
-    while True:
-        frame = sw.decode_server(city.recv(PATIENCE_S))
-        if isinstance(frame, sw.Answered) and frame.ask_id == ask_id:
-            return frame.outcome
+async def carry_out(city: Connection, command: sw.TypedCommand) -> sw.EventRecord:
+    outcome = (await city.command(command)).outcome
+    if isinstance(outcome, sw.Refusal):
+        raise Failed(f"{outcome}. {outcome.recovery}")
+    if not isinstance(outcome, sw.EventRecord):
+        raise Failed("The city took the command, but sent no event for it.")
+    return outcome
 
 
 def in_words(figure: sw.WindowLine | sw.CeilingLine | None) -> str:
@@ -45,46 +37,51 @@ def in_words(figure: sw.WindowLine | sw.CeilingLine | None) -> str:
             return "unknown"
 
 
-def set_up(city: ClientConnection, name: str, base_url: str, secret: str | None = None) -> None:
-    face, role = sw.DialectKind.OPEN_AI, sw.ModelTag.MAIN
+async def set_up(city: Connection, name: str, base_url: str, secret: str | None = None) -> None:
+    dialect, role = sw.DialectKind.OPEN_AI, sw.ModelTag.MAIN
     probe = sw.ProbeEndpoint(
-        name=name, base_url=base_url, dialect=face, secret=secret, idem=sw.new_idem()
+        name=name, base_url=base_url, dialect=dialect, secret=secret, idem=sw.new_idem()
     )
-    probed = carry_out(city, probe)
-    assert isinstance(probed, rules.EndpointProbed)
+    probed = rules.read_payload(await carry_out(city, probe))
+    if not isinstance(probed, rules.EndpointProbed):
+        raise Failed("The city answered the probe with another kind of event.")
     if not probed.models:
-        sys.exit(f"No models: {probed.failed.subject if probed.failed else 'the list is empty'}")
+        why = probed.failed.subject if probed.failed else "the list is empty"
+        raise Failed(f"No models: {why}")
 
     rows = tuple(row.asked(role) for row in probed.facts)
-    figures = ask(
-        city, 1, sw.ModelFigures(endpoint=name, base_url=base_url, face=face, models=rows)
-    )
+    query = sw.ModelFigures(endpoint=name, base_url=base_url, face=dialect, models=rows)
+    figures = (await city.ask(query)).outcome
     if not isinstance(figures, sw.ModelFiguresAnswer):
-        sys.exit(f"No figures: {figures}")
+        raise Failed(f"No figures: {figures}")
     for line in figures.models:
         print(f"{line.id}: window {in_words(line.window)}, ceiling {in_words(line.ceiling)}")
 
     attach = sw.AttachEndpoint(
-        name=name, base_url=base_url, dialect=face, secret=secret, idem=sw.new_idem()
+        name=name, base_url=base_url, dialect=dialect, secret=secret, idem=sw.new_idem()
     )
-    carry_out(city, attach)
+    await carry_out(city, attach)  # First, since commands in flight together have no order.
     model = probed.models[0]
-    carry_out(city, sw.SelectModel(endpoint=name, model=model, tag=role, idem=sw.new_idem()))
+    await carry_out(city, sw.SelectModel(endpoint=name, model=model, tag=role, idem=sw.new_idem()))
     print(f"Attached {name}, and chose {model} as {role}.")
 
 
-def main(token: str, url: str, *endpoint: str) -> None:
-    # No proxy, so that the token goes to the city alone.
-    with connect(url, max_size=sw.MAX_FRAME_BYTES, proxy=None) as city:
-        city.send(sw.encode(sw.hello(token)))
-        sw.check_handshake(sw.decode_server(city.recv(PATIENCE_S)))
-        set_up(city, *endpoint)
+async def main(token: str, url: str, *endpoint: str) -> None:
+    city = Connection(url, sw.ClientProtocol(token))
+    async with asyncio.TaskGroup() as tasks:
+        connection = tasks.create_task(city.run())
+        await set_up(city, *endpoint)
+        connection.cancel()
 
 
 if __name__ == "__main__":
     if len(sys.argv) not in (4, 5) or not os.environ.get("SPRAWL_TOKEN"):
         sys.exit(__doc__)
+    problem = None
     try:
-        main(os.environ["SPRAWL_TOKEN"], *sys.argv[1:])
-    except (sw.WireError, OSError, WebSocketException) as error:
-        sys.exit(str(error))
+        asyncio.run(main(os.environ["SPRAWL_TOKEN"], *sys.argv[1:]))
+    except* TimeoutError:
+        problem = "No reply came in time. The last command may still be carried out."
+    except* (Failed, ValueError, OSError, WebSocketException) as errors:
+        problem = str(errors.exceptions[0])
+    sys.exit(problem)

@@ -1,53 +1,18 @@
-"""The three examples over real sockets on 127.0.0.1, with a stand-in provider. No city is used."""
+"""The example client against the example worker, over real sockets. No city is used."""
 
-import os
-import subprocess
-import sys
-from contextlib import contextmanager
+import asyncio
+import random
+from contextlib import ExitStack, asynccontextmanager, suppress
+from urllib.parse import urlsplit
 
 import pytest
-from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
+from websockets.asyncio.server import serve
 
 import sprawl_wire as sw
-import stand_in_provider
-from examples.client import ask, carry_out
-from rules_support import header, override
+from examples import connection
 from sprawl_wire import rules
-from support import HASH, ROOT, attach, select
-
-TOKEN = "let me in"
-ENVIRONMENT = os.environ | {"SPRAWL_TOKEN": TOKEN, "SECRET_HOUSE_KEY": stand_in_provider.SECRET}
-TEAM = [header("X-Team", "blue")]
-
-
-def example(name, *arguments):
-    return [sys.executable, ROOT / "examples" / f"{name}.py", *arguments]
-
-
-def run(*command):
-    return subprocess.run(
-        example(*command), env=ENVIRONMENT, capture_output=True, text=True, timeout=60
-    )
-
-
-@contextmanager
-def worker(ledger):
-    with subprocess.Popen(
-        example("worker", ledger), env=ENVIRONMENT, stdout=subprocess.PIPE
-    ) as process:
-        try:
-            yield process.stdout.readline().decode().strip()
-        finally:
-            process.kill()
-
-
-@contextmanager
-def greeted(url, hello=None):
-    with connect(url, proxy=None) as city:
-        city.send(sw.encode(hello or sw.hello(TOKEN)))
-        sw.check_handshake(sw.decode_server(city.recv(30)))
-        yield city
+from support import attach, refusal, select
+from tests.protocol.programs import PATIENCE_S, TOKEN, house, open_provider, probe, run, worker
 
 
 @pytest.fixture
@@ -56,139 +21,154 @@ def ledger(tmp_path):
 
 
 @pytest.fixture
-def provider():
-    with stand_in_provider.provider() as server:
-        yield server
+def impatient(monkeypatch):
+    monkeypatch.setattr(connection, "BACK_OFF_S", (0.01,) * 200)
+    monkeypatch.setattr(connection, "RESEND_EVERY_S", 0.2)
 
 
-@pytest.fixture
-def url(ledger):
-    with worker(ledger) as address:
-        yield address
+def url_of(server):
+    return f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}"
 
 
-@pytest.fixture
-def city(url):
-    with greeted(url) as connection:
-        yield connection
+@asynccontextmanager
+async def running(url, protocol, *on_frame):
+    city = connection.Connection(url, protocol, *on_frame)
+    async with asyncio.timeout(PATIENCE_S), asyncio.TaskGroup() as tasks:
+        task = tasks.create_task(city.run())
+        yield city
+        task.cancel()
 
 
-def house(provider, **tuning):
-    return attach(
-        base_url=provider.address,
-        secret="secret:house/key",
-        tuning=sw.EndpointTuning(**{"headers": TEAM} | tuning),
-        idem=sw.new_idem(),
-    )
+class CuttingRelay:
+    """Passes bytes to the worker and back, and cuts each socket after a random number of them."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.worker_url = None
+        self.cuts = 0
+
+    async def relay(self, from_client, to_client):
+        writers = [to_client]
+
+        async def copy(reader, writer, allowance):
+            with suppress(OSError):
+                while allowance and (data := await reader.read(allowance)):
+                    writer.write(data)
+                    allowance -= len(data)
+            self.cuts += not allowance
+            for each in writers:
+                each.close()
+
+        try:
+            if self.worker_url:
+                port = urlsplit(self.worker_url).port
+                from_worker, to_worker = await asyncio.open_connection("127.0.0.1", port)
+                writers.append(to_worker)
+                await asyncio.gather(
+                    copy(from_client, to_worker, self.random.randint(1, 12_000)),
+                    copy(from_worker, to_client, self.random.randint(1, 6_000)),
+                )
+        except OSError:  # The worker has just been killed.
+            pass
+        finally:
+            for each in writers:
+                each.close()
 
 
-def set_up(city, provider, **tuning):
-    carry_out(city, house(provider, **tuning))
-    carry_out(city, select(idem=sw.new_idem()))
-
-
-def test_the_client_sets_up_an_endpoint(url, provider):
-    provider.team = None
-    assert run(
-        "client", url, "house", provider.address, "secret:house/key"
-    ).stdout.splitlines() == [
+def test_the_client_sets_up_an_endpoint_or_says_why_not(ledger):
+    with open_provider() as provider, worker(ledger) as process:
+        arguments = "client", process.url, "house", provider.address, "secret:house/key"
+        done, shut_out = run(*arguments), run(*arguments, SPRAWL_TOKEN="wrong")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.splitlines() == [
         "listed: window 4096 (upstream), ceiling the provider's default",
         "m: window unknown, ceiling the provider's default",
         "Attached house, and chose listed as main.",
     ]
+    assert (shut_out.returncode, shut_out.stderr.split(":")[0]) == (1, "E_CONFIG_INVALID")
 
 
-def test_a_provider_that_demands_a_header_lists_its_models_to_the_probe(city, provider):
-    def probed(**tuning):
-        return carry_out(
-            city, sw.ProbeEndpoint.model_validate(house(provider, **tuning).model_dump())
-        )
+@pytest.mark.usefixtures("impatient")
+def test_nothing_is_lost_or_doubled_through_cut_sockets_and_a_killed_worker(ledger):
+    relay, book, events = CuttingRelay(seed=1), rules.Book(), []
 
-    assert probed(headers=[]).failed.subject == "HTTP 401"
-    assert probed().models == ("listed", "m")
+    def follow(frame):
+        if isinstance(frame, sw.EventRecord):
+            book.apply(frame)
+            events.append(frame)
 
+    async def crash_and_restart(processes):
+        while len(events) < 6:
+            await asyncio.sleep(0.005)
+        relay.worker_url = None
+        processes.close()
+        relay.worker_url = (await asyncio.to_thread(processes.enter_context, worker(ledger))).url
 
-def test_overrides_arrive_as_json_while_the_ledger_holds_text(city, provider, ledger):
-    rows = [override("/temperature", "0.2"), override("/reasoning/effort", "high")]
-    set_up(city, provider, overrides=rows)
-    assert run("gateway", ledger, "hi").stdout == "data: 0\n"
-    (body,) = provider.bodies
-    assert (body["temperature"], body["reasoning"]) == (0.2, {"effort": "high"})
-    assert '[["/temperature","0.2"],["/reasoning/effort","high"]]' in ledger.read_text()
-    assert stand_in_provider.SECRET not in ledger.read_text()
+    async def session(processes):
+        server = await asyncio.start_server(relay.relay, "127.0.0.1", 0)
+        protocol = sw.ClientProtocol(TOKEN, next_seq=0)
+        async with server, running(url_of(server), protocol, follow) as city:
+            await city.command(house(provider.address))
+            return await asyncio.gather(
+                asyncio.gather(*map(city.command, commands)),
+                asyncio.gather(*map(city.ask, queries)),
+                crash_and_restart(processes),
+            )
 
+    with open_provider() as provider, ExitStack() as processes:
+        relay.worker_url = processes.enter_context(worker(ledger)).url
+        commands = [
+            command
+            for n in range(6)
+            for command in (
+                probe(provider.address),
+                house(provider.address, name=f"house-{n}"),
+                select(context_tokens=1000 + n, idem=sw.new_idem()),
+                select(model="absent", idem=sw.new_idem()),
+            )
+        ]
+        queries = [sw.HistoryRange(from_=0, to=n, limit=1) for n in range(50)]
+        replies, answers, _ = asyncio.run(session(processes))
 
-def test_a_slow_stream_that_keeps_writing_outlives_the_deadline(city, provider, ledger):
-    provider.pauses = [0.1] * 15
-    set_up(city, provider, timeout_ms=1000)
-    done = run("gateway", ledger, "hi")
-    assert (done.returncode, done.stdout.count("data:")) == (0, 15)
-
-
-def test_a_silent_stream_is_dropped_at_the_idle_bound(city, provider, ledger):
-    provider.pauses = [0, 20]
-    set_up(city, provider, stream_idle_timeout_ms=500)
-    done = run("gateway", ledger, "hi")
-    assert (done.stdout, done.stderr) == ("data: 0\n", "Dropped after 500 ms of silence.\n")
-
-
-@pytest.mark.parametrize(
-    ("first", "why"),
-    [
-        (sw.Hello(wire_v=sw.WIRE_V, schema_=HASH, token=TOKEN), "the schema hashes differ"),
-        (sw.hello("wrong"), "E_AUTH_REQUIRED"),
-        (sw.Ask(ask_id=1, query=sw.EndpointView()), "the first frame is Ask"),
-    ],
-)
-def test_a_wrong_first_frame_is_told_why_and_shut_out(url, first, why):
-    with connect(url, proxy=None) as city:
-        city.send(sw.encode(first))
-        with pytest.raises(sw.WireError, match=why):
-            sw.check_handshake(sw.decode_server(city.recv(30)))
-        with pytest.raises(ConnectionClosed):
-            city.recv(30)
-
-
-def test_binary_is_ignored_a_bad_frame_is_refused_and_the_connection_goes_on(city):
-    city.send(sw.encode_bytes(sw.Ask(ask_id=7, query=sw.EndpointView())))
-    city.send('{"ask":{"ask_id":"canary"}}')
-    reply = city.recv(30)
-    assert sw.decode_server(reply).code is sw.ErrorCode.E_WIRE_MISMATCH
-    assert "canary" not in reply
-    assert ask(city, 8, sw.EndpointView()) == sw.EndpointsAnswer()
+    stored = list(rules.read_ledger(ledger.read_bytes()))
+    replayed = rules.Book.replay(ledger.read_bytes())
+    assert (events, len(stored)) == (stored, 19)
+    assert (book.head_hash, book.view()) == (replayed.head_hash, replayed.view())
+    event_of = {event.idem: event for event in stored}
+    for command, reply in zip(commands, replies, strict=True):
+        if getattr(command, "model", None) == "absent":
+            assert reply.outcome.request == command.idem
+        else:
+            assert reply.outcome == event_of[command.idem]
+    assert [answer.outcome.to for answer in answers] == list(range(50))
+    assert relay.cuts >= 5
 
 
-def test_a_refused_command_reaches_neither_the_provider_nor_the_ledger(city, provider, ledger):
-    with pytest.raises(SystemExit, match="secret:realm/name"):
-        carry_out(city, house(provider, headers=[header("Authorization", "Bearer canary")]))
-    assert (provider.probes, ledger.read_bytes()) == (0, b"")
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize("wire_v", [81, 83])
+def test_it_greets_another_version_and_a_request_ends_by_refusal_or_deadline(wire_v):
+    busy = refusal(request=attach().idem if wire_v >= 82 else None)
 
+    async def refuse_commands_and_ignore_asks(socket):
+        server = sw.ServerProtocol(TOKEN, wire_v)
+        async for message in socket:
+            match server.receive(message):
+                case sw.Hello():
+                    server.welcome()
+                case sw.AttachEndpoint():
+                    server.send(busy)
+            for text in server.outgoing():
+                await socket.send(text)
 
-def test_a_selection_is_refused_while_the_providers_figures_cannot_be_read(city, provider):
-    carry_out(city, house(provider))
-    provider.team = "another"
-    with pytest.raises(SystemExit, match="HTTP 401"):
-        carry_out(city, select(model="listed"))
+    async def session():
+        protocol = sw.ClientProtocol(TOKEN)
+        async with (
+            serve(refuse_commands_and_ignore_asks, "127.0.0.1", 0) as server,
+            running(url_of(server), protocol) as city,
+        ):
+            assert (await city.command(attach())).outcome == busy
+            with pytest.raises(TimeoutError):
+                await city.ask(sw.EndpointView(), deadline_s=0.05)
+        assert (protocol.wire_v, protocol.pending) == (wire_v, ())
 
-
-def test_a_repeated_idem_is_answered_and_not_carried_out_again(url, city, provider, ledger):
-    command = house(provider)
-    with greeted(url) as onlooker:
-        assert carry_out(city, command) == carry_out(city, command)
-        assert sw.decode_server(onlooker.recv(30)).kind == "endpoint_attached"
-    assert (provider.probes, ledger.read_text().count("\n")) == (1, 1)
-
-
-def test_a_restarted_worker_answers_with_the_registered_rung(provider, ledger):
-    with worker(ledger) as url, greeted(url) as city:
-        carry_out(city, house(provider))
-        carry_out(city, select(context_tokens=77))
-    ledger.write_bytes(ledger.read_bytes().rstrip())
-    rows = [sw.FiguresAsked(id="m", tag="main")]
-    query = sw.ModelFigures(
-        endpoint="house", base_url=provider.address, face="open_ai", models=rows
-    )
-    with worker(ledger) as url, greeted(url) as city:
-        assert ask(city, 1, query).models[0].window == sw.WindowLine(tokens=77, from_="registered")
-        assert carry_out(city, select()).window_from == "registered"
-    assert rules.Book.replay(ledger.read_bytes()).head.seq == 2
+    asyncio.run(session())

@@ -97,7 +97,7 @@ class City:
             welcome |= {"resume_from": len(self.ledger) - 1, "epoch": line_hash(self.ledger[0])}
         socket.replies.append({"welcome": welcome})
         # The first event may be one that the welcome has already counted.
-        socket.next_event = max(0, len(self.ledger) - len(self.ledger) % 3)
+        socket.next_event = max(0, len(self.ledger) - len(self.ledger) % 4)
 
     def _answer(self, query, page_cap):
         ((tag, body),) = query.items()

@@ -31,7 +31,8 @@ class ClientAndCity(RuleBasedStateMachine):
         self.client = sw.ClientProtocol(TOKEN, next_seq=self.first_seq, max_bytes=MAX_BYTES)
         self.numbers = count()
         self.waiting, self.delivered = [], []
-        self.reconnect()
+        self.reconnect(promptly=True)
+        self.round_trip(500)
 
     # The program
 
@@ -58,10 +59,12 @@ class ClientAndCity(RuleBasedStateMachine):
 
     # The network
 
-    @rule()
-    def reconnect(self):
+    @rule(promptly=st.booleans())
+    def reconnect(self, promptly=False):
         self.socket, self.has_heard = Socket(), False
         self.client.connected()
+        if promptly:
+            self.round_trip(500)
 
     @rule(messages=some, page_cap=st.sampled_from([500, 1, 2, 0]))
     def city_reads(self, messages, page_cap):
@@ -106,7 +109,7 @@ class ClientAndCity(RuleBasedStateMachine):
     def restart(self, proven):
         self.city.restart()
         self.city.proven = proven
-        self.reconnect()
+        self.reconnect(promptly=True)
 
     # What must hold
 
@@ -129,13 +132,13 @@ class ClientAndCity(RuleBasedStateMachine):
         """Once the mishaps stop, it gets every event, and every request that can end does."""
         if not hasattr(self, "city"):
             return
-        self.city.proven = True
         for _ in range(len(self.city.ledger) + 12):
             self.resend()
             self.round_trip(500)
+            self.city.proven = True
             for key in list(self.city.running):
                 self.city.finish(key)
-            self.publish(99, skip=0, announce=True)
+            self.publish(99, skip=1, announce=False)
         assert self.delivered == self.city.ledger[self.first_seq :]
         for lost in self.waiting:
             assert isinstance(lost, sw.OtherCommand)
