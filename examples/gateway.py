@@ -1,103 +1,119 @@
-"""Probes an endpoint and streams a call to it, with httpx.
+"""Streams calls to the model that is chosen as main, honouring the whole of its tuning.
 
-Usage: python examples/gateway.py LEDGER PROMPT
+Usage: python examples/gateway.py LEDGER PROMPT...
 
-It calls the model that is chosen as main. The reference secret:house/key is redeemed from the
-environment variable SECRET_HOUSE_KEY.
+It prints the lines of each answer, and then its usage and cost. Several prompts are sent at once,
+and their lines are numbered. Retries are noted on standard error.
+
+The reference secret:house/key is redeemed from the environment variable SECRET_HOUSE_KEY.
 """
 
 import asyncio
-import os
-import re
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import httpx
 
 import sprawl_wire as sw
+from provider import Failed, client_for, exchange, usable_accounts, with_retries
 from sprawl_wire import rules
+from streams import read_stream
 
 
-def redeem(reference: str) -> str:
-    secret = os.environ.get(re.sub(r"\W", "_", reference).upper())
-    if secret is None:
-        code = sw.ErrorCode.E_CREDENTIAL_MISSING
-        raise sw.WireError(code, "redeem a secret", "", "it is not set", "Set its variable.")
-    return secret
+class Gateway:
+    """Make one for each endpoint, since the limit on calls in flight is the endpoint's."""
+
+    def __init__(self, endpoint: rules.Endpoint, http: httpx.AsyncClient) -> None:
+        self.endpoint, self.http = endpoint, http
+        self.in_flight = asyncio.Semaphore(endpoint.max_in_flight)
+        self.held: str | None = None  # The account that last answered, whose cache is warm.
+
+    async def stream(
+        self, body: Mapping[str, Any], relay: Callable[[str], None]
+    ) -> rules.Usage | None:
+        """Post a body from `Call.body`. After a retry, `relay` gets the answer from its start."""
+
+        async def send(endpoint: rules.Endpoint) -> rules.Usage | None:
+            async with (
+                self.in_flight,
+                exchange(self.http, endpoint, endpoint.call_url, body) as answer,
+            ):
+                return await read_stream(answer, endpoint.face, relay)
+
+        attempts = self.endpoint.attempts(usable_accounts(self.endpoint), self.held)
+        usage = await with_retries(attempts, send)
+        self.held = attempts.account
+        return usage
 
 
-def client_for(endpoint: rules.Endpoint) -> httpx.AsyncClient:
-    """One setup for the probe and the call, so that what the probe shows holds for the call."""
-    headers = [(name.encode(), value.encode()) for name, value in endpoint.headers(redeem)]
-    return httpx.AsyncClient(headers=headers, trust_env=endpoint.uses_proxy, timeout=None)
+def main_call(ledger: str) -> rules.Call:
+    book = rules.Book()
+    # A worker may be writing the last line just now. The book then holds all before it.
+    with Path(ledger).open("rb") as lines, suppress(rules.TornTail):
+        book.feed(lines)
+    return book.call(sw.ModelTag.MAIN)
 
 
-def listed(row: Any) -> rules.ProbedModel:
+def asking(prompt: str, face: sw.DialectKind) -> dict[str, Any]:
+    """The caller's part of a body. `Call.body` adds the model, its ceiling and the tuning."""
+    turns = [{"role": "user", "content": prompt}]
+    return {"input" if face is sw.DialectKind.OPEN_AI_RESPONSES else "messages": turns}
+
+
+def bill(usage: rules.Usage | None, choice: rules.ModelSelected) -> str:
+    if usage is None:
+        return "Usage and cost are unknown: the provider reported no usage."
+    prices = rules.Prices(
+        input=choice.input_price,
+        output=choice.output_price,
+        cache_read=choice.cache_read_price,
+        cache_write=choice.cache_write_price,
+    )
+    cost = rules.cost(usage, prices)
+    return f"{usage!r}, cost {'unpriced' if cost is None else f'{cost} micro-dollars'}"
+
+
+def show(prefix: str, line: str) -> None:
+    # As bytes, so that the provider's text passes whatever the terminal's encoding is.
+    sys.stdout.buffer.write(f"{prefix}{line}\n".encode())
+    sys.stdout.buffer.flush()
+
+
+async def answer(gateway: Gateway, call: rules.Call, prompt: str, prefix: str) -> bool:
+    """Whether it was answered. One prompt's failure does not stop the others."""
     try:
-        return rules.ProbedModel(id=row["id"], context_tokens=row.get("context_length"))
-    except sw.WireError:  # An odd figure is an unknown one.
-        return rules.ProbedModel(id=row["id"])
+        body = call.body(asking(prompt, call.endpoint.face), stream=True)
+        usage = await gateway.stream(body, partial(show, prefix))
+        show(prefix, bill(usage, call.choice))
+    except (Failed, sw.WireError) as error:
+        print(f"{prefix}Gave up: {error}", file=sys.stderr)
+        return False
+    return True
 
 
-async def probe(endpoint: rules.Endpoint) -> list[rules.ProbedModel] | rules.ProbeFailure:
-    async with client_for(endpoint) as http:
-        try:
-            # httpx's own timeouts bound each read, and this deadline is for the whole request.
-            async with asyncio.timeout(endpoint.timeout_ms / 1000):
-                response = (await http.get(endpoint.models_url)).raise_for_status()
-            return [listed(row) for row in response.json()["data"]]
-        except httpx.HTTPStatusError as error:
-            subject = f"HTTP {error.response.status_code}"
-        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-            subject = type(error).__name__  # Its text can hold the URL or a header.
-        except (ValueError, LookupError, TypeError, RecursionError):
-            subject = "the answer is not a list of models"
-    return rules.ProbeFailure(code=sw.ErrorCode.E_PROVIDER, subject=subject)
-
-
-async def stream(endpoint: rules.Endpoint, body: dict[str, Any]) -> AsyncIterator[str]:
-    """The lines of the answer. It may take any time, so long as it is never silent for long."""
-    timeout = httpx.Timeout(endpoint.timeout_ms / 1000, read=endpoint.stream_idle_timeout_ms / 1000)
-    async with (
-        client_for(endpoint) as http,
-        http.stream("POST", endpoint.call_url, json=endpoint.body(body), timeout=timeout) as answer,
-    ):
-        async for line in answer.raise_for_status().aiter_lines():
-            yield line
-
-
-async def main(ledger: str, prompt: str) -> None:
-    with Path(ledger).open("rb") as lines:
-        book = rules.Book.replay(lines)
-    choice = book.choice(sw.ModelTag.MAIN)
-    if choice is None:
-        sys.exit("No model is chosen as main.")
-    endpoint = book.endpoint(choice.endpoint)
-    if isinstance(found := await probe(endpoint), rules.ProbeFailure):
-        sys.exit(f"The probe of {endpoint.label} failed: {found.subject}")
-
-    # A body is the gateway's to build. This one suits the chat and messages faces.
-    body = {
-        "model": choice.model,
-        "stream": True,
-        "messages": [{"role": "user", "content": prompt}],
-    }
-    ceiling = {"max_tokens": choice.max_output_tokens} if choice.max_output_tokens else {}
-    try:
-        async for line in stream(endpoint, body | ceiling):
-            print(line, flush=True)
-    except httpx.ReadTimeout:
-        sys.exit(f"Dropped after {endpoint.stream_idle_timeout_ms} ms of silence.")
-    except httpx.HTTPError as error:
-        sys.exit(f"The call failed: {type(error).__name__}")
+async def main(ledger: str, *prompts: str) -> int:
+    call = main_call(ledger)
+    async with client_for(call.endpoint) as http:
+        gateway = Gateway(call.endpoint, http)
+        answered = await asyncio.gather(
+            *(
+                answer(gateway, call, prompt, f"[{number}] " if len(prompts) > 1 else "")
+                for number, prompt in enumerate(prompts, 1)
+            )
+        )
+    return 0 if all(answered) else 1
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
     try:
-        asyncio.run(main(*sys.argv[1:]))
+        sys.exit(asyncio.run(main(*sys.argv[1:])))
     except (sw.WireError, OSError) as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,4 +1,4 @@
-"""HTTP to a provider, with httpx: what the worker's probe and the gateway's call share.
+"""HTTP to a provider, with httpx: what a probe and a call share.
 
 The reference secret:house/key is redeemed from the environment variable SECRET_HOUSE_KEY.
 """
@@ -8,15 +8,22 @@ import json
 import os
 import re
 import ssl
-from collections.abc import AsyncIterator
+import sys
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import h11
 import httpx
 
 import sprawl_wire as sw
 from sprawl_wire import rules
+
+T = TypeVar("T")
+
+RETRY_FOR_SECONDS = 300
+"""No retry starts later than this. A tuning with no `request_max_retries` would retry for ever."""
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 """The most that is held in memory of one page, one error or one line of a stream."""
@@ -39,6 +46,9 @@ class Failed(Exception):
         super().__init__(refusal)
         self.refusal = refusal
 
+    def __str__(self) -> str:
+        return f"{self.refusal}. {self.refusal.recovery}"
+
 
 def hopeless(cause: str, recovery: str, code: sw.ErrorCode = sw.ErrorCode.E_PROVIDER) -> Failed:
     """A failure that no retry and no other account can help."""
@@ -46,6 +56,12 @@ def hopeless(cause: str, recovery: str, code: sw.ErrorCode = sw.ErrorCode.E_PROV
     return Failed(
         sw.Refusal(code=code, action=action, subject=cause, recovery=recovery, retry=retry)
     )
+
+
+def unsendable() -> Failed:
+    cause = "HTTP can't carry this request's URL, headers or body"
+    recovery = "Attach the endpoint again, without a header such as content-length."
+    return hopeless(cause, recovery, sw.ErrorCode.E_CONFIG_INVALID)
 
 
 def variable_for(reference: str) -> str:
@@ -60,14 +76,56 @@ def redeem(reference: str) -> str:
     return secret
 
 
+def usable_accounts(endpoint: rules.Endpoint) -> list[str]:
+    """Those that need no secret, or whose secret is set."""
+    return [
+        account.id
+        for account in endpoint.tuning.accounts or ()
+        if account.reference is None or os.environ.get(variable_for(account.reference), "").strip()
+    ]
+
+
+async def with_retries(
+    attempts: rules.Attempts, send: Callable[[rules.Endpoint], Awaitable[T]]
+) -> T:
+    """What `send` gives, once it does not raise `Failed`. Each retry is noted on standard error.
+
+    Raises:
+        Failed: when the tuning says to give up, or `RETRY_FOR_SECONDS` would pass.
+    """
+    deadline = time.monotonic() + RETRY_FOR_SECONDS
+    while True:
+        try:
+            return await send(attempts.endpoint)
+        except Failed as failed:
+            failure = failed.refusal
+        step = attempts.after(failure)
+        if isinstance(step, sw.Refusal):
+            raise Failed(step)
+        if time.monotonic() + step.wait_ms / 1000 > deadline:
+            raise Failed(failure)
+        account = f" as account {attempts.account}" if attempts.account else ""
+        print(f"Retrying{account} in {step.wait_ms} ms: {failure.subject}.", file=sys.stderr)
+        await asyncio.sleep(step.wait_ms / 1000)
+
+
 def client_for(endpoint: rules.Endpoint) -> httpx.AsyncClient:
-    """It uses the machine's proxy only if the tuning says so, and follows no redirect."""
-    # `trust_env=False` alone would also drop SSL_CERT_FILE, so the context is made apart from it.
-    return httpx.AsyncClient(
-        verify=httpx.create_ssl_context(),
-        trust_env=endpoint.uses_proxy,
-        limits=httpx.Limits(max_connections=endpoint.max_in_flight),
-    )
+    """It uses the machine's proxy only if the tuning says so, and follows no redirect.
+
+    Raises:
+        WireError: if the machine's proxy or certificate settings can't be used.
+    """
+    try:
+        return httpx.AsyncClient(
+            # `trust_env=False` would also drop SSL_CERT_FILE, so the context is made apart from it.
+            verify=httpx.create_ssl_context(),
+            trust_env=endpoint.uses_proxy,
+            limits=httpx.Limits(max_connections=None),  # The caller keeps to `max_in_flight`.
+        )
+    except (ValueError, ImportError, OSError, httpx.InvalidURL):
+        cause = "httpx can't use this machine's proxy or certificate settings"
+    recovery = "Check the ..._PROXY variables and SSL_CERT_FILE."
+    raise sw.WireError(sw.ErrorCode.E_CONFIG_INVALID, "call a provider", "", cause, recovery)
 
 
 @asynccontextmanager
@@ -83,27 +141,25 @@ async def exchange(
         WireError: if a secret can't be redeemed.
     """
     headers = [(name.encode(), value.encode()) for name, value in endpoint.headers(redeem)]
-    deadline = endpoint.timeout_ms / 1000
-    method, streaming = "GET" if body is None else "POST", False
+    method = "GET" if body is None else "POST"
     idle_bound = None if body is None else endpoint.stream_idle_timeout_ms / 1000
+    timeout, streaming = httpx.Timeout(None, read=idle_bound), False
     try:
-        timeout = httpx.Timeout(None, read=idle_bound)
         request = http.build_request(method, url, headers=headers, json=body, timeout=timeout)
-        # httpx's timeouts bound each read, and this one all that comes before a good answer.
+        # httpx's timeout bounds each silence. This deadline lasts until a good answer begins.
         async with (
-            asyncio.timeout(deadline) as waiting,
+            asyncio.timeout(endpoint.timeout_ms / 1000) as deadline,
             aclosing(await http.send(request, stream=True)) as answer,
         ):
             if not answer.is_success:
                 error = await read_body(answer)
                 raise Failed(rules.http_failure(answer.status_code, answer.headers, error))
-            waiting.reschedule(None)
+            deadline.reschedule(None)
             streaming = body is not None
             yield answer
         return
     except UNSENDABLE:
-        recovery = "Attach the endpoint again, with a URL and headers that HTTP can carry."
-        failed = hopeless("HTTP can't send this request", recovery, sw.ErrorCode.E_CONFIG_INVALID)
+        failed = unsendable()
     except NOT_CONNECTED:
         failed = Failed(rules.transport_failure("connect"))
     except httpx.ReadTimeout:
@@ -117,12 +173,12 @@ async def read_body(answer: httpx.Response) -> bytes:
     body = bytearray()
     async for chunk in answer.aiter_bytes():
         body += chunk
-        check_size(body)
+        check_size(len(body))
     return bytes(body)
 
 
-def check_size(held: bytearray) -> None:
-    if len(held) > MAX_BODY_BYTES:
+def check_size(held: int) -> None:
+    if held > MAX_BODY_BYTES:
         raise hopeless(f"the answer is over {MAX_BODY_BYTES} bytes", "Check the base URL.")
 
 

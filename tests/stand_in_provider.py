@@ -1,44 +1,163 @@
-"""A provider on loopback that demands a key and a custom header, and records what it is sent."""
+"""A provider on loopback that speaks the three dialects, and records what it is sent.
+
+It demands a key and the header X-Team. A test changes that, or scripts its answers, through the
+attributes of `Provider`. It also answers a proxy's absolute URLs, so a second one can be a proxy.
+"""
 
 import json
 import threading
 from contextlib import contextmanager, suppress
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 SECRET = "open sesame"
 MODELS = {"data": [{"id": "m"}, {"id": "listed", "context_length": 4096}]}
+TEXT = "one\u2028two\u2029three\x85four"
+
+# Each dialect reports the same call: a prompt of 10 tokens, 4 of them cached, and 3 of output.
+CHAT = {"prompt_tokens": 10, "completion_tokens": 3, "prompt_tokens_details": {"cached_tokens": 4}}
+MESSAGES = {"input_tokens": 6, "output_tokens": 3, "cache_read_input_tokens": 4}
+RESPONSES = {"input_tokens": 10, "output_tokens": 3, "input_tokens_details": {"cached_tokens": 4}}
+ANSWERS = {
+    "/v1/chat/completions": {"choices": [{"message": {"content": TEXT}}], "usage": CHAT},
+    "/v1/messages": {"content": [{"type": "text", "text": TEXT}], "usage": MESSAGES},
+    "/v1/responses": {
+        "output": [{"type": "message", "content": [{"type": "output_text", "text": TEXT}]}],
+        "usage": RESPONSES,
+    },
+}
+STREAMS = {
+    "/v1/chat/completions": [
+        {"choices": [{"delta": {"content": TEXT}}], "usage": None},
+        {"choices": [{"delta": {}, "finish_reason": "stop"}]},
+        {"choices": [], "usage": CHAT},
+        "[DONE]",
+    ],
+    "/v1/messages": [
+        {"type": "message_start", "message": {"usage": MESSAGES | {"output_tokens": 1}}},
+        {"type": "content_block_delta", "delta": {"type": "text_delta", "text": TEXT}},
+        {"type": "message_delta", "usage": {"input_tokens": None, "output_tokens": 3}},
+        {"type": "message_stop"},
+    ],
+    "/v1/responses": [
+        {"type": "response.created", "response": {"usage": None}},
+        {"type": "response.output_text.delta", "delta": TEXT},
+        {"type": "response.completed", "response": {"usage": RESPONSES}},
+    ],
+}
+
+
+class Request(NamedTuple):
+    target: str
+    headers: Message
+    body: Any
+
+
+class Reply(NamedTuple):
+    """An answer. Its pieces are bytes to send, and numbers of seconds to pause."""
+
+    status: int = 200
+    pieces: tuple = ()
+    headers: tuple = ()
+    delay: float = 0
+
+
+def whole(value, status=200, headers=(), delay=0):
+    data = value if isinstance(value, bytes) else json.dumps(value).encode()
+    return Reply(status, (data,), (("content-type", "application/json"), *headers), delay)
+
+
+def event(value):
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"data: {text}\n\n".encode()
+
+
+def streamed(*pieces):
+    """Each piece is a pause, bytes, or an event's data."""
+    sent = [piece if isinstance(piece, bytes | int | float) else event(piece) for piece in pieces]
+    return Reply(200, tuple(sent), (("content-type", "text/event-stream"),))
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.probes += 1
-        if self.admitted("/v1/models"):
-            self.wfile.write(json.dumps(MODELS).encode())
+        self.server.gets.append(Request(self.path, self.headers, None))
+        self.send(self.scripted(self.server.pages) or self.refusal(["/v1/models"]) or whole(MODELS))
 
     def do_POST(self):
-        self.server.bodies.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-        if self.admitted("/v1/chat/completions"):
-            with suppress(ConnectionError):
-                for number, pause in enumerate(self.server.pauses):
-                    self.server.stopping.wait(pause)
-                    self.wfile.write(f"data: {number}\n".encode())
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.posts.append(Request(self.path, self.headers, body))
+        reply = self.scripted(self.server.replies) or self.refusal(ANSWERS)
+        if reply is None:
+            path = urlsplit(self.path).path
+            reply = streamed(*STREAMS[path]) if body.get("stream") else whole(ANSWERS[path])
+        self.send(reply)
 
-    def admitted(self, path):
-        sent = self.path, self.headers["authorization"], self.headers["x-team"]
-        admitted = sent == (path, f"Bearer {SECRET}", self.server.team)
-        self.send_response(200 if admitted else 401)
-        self.end_headers()
-        return admitted
+    def scripted(self, replies):
+        with self.server.lock:
+            return replies.pop(0) if replies else None
+
+    def refusal(self, paths):
+        key = self.headers["x-api-key"] or self.headers.get("authorization", "")[len("Bearer ") :]
+        if key not in self.server.keys or self.headers["x-team"] != self.server.team:
+            return whole({"error": "canary"}, 401)
+        return None if urlsplit(self.path).path in paths else whole({"error": "canary"}, 404)
+
+    def send(self, reply):
+        with self.server.counting():
+            self.server.stopping.wait(reply.delay)
+        with suppress(OSError):
+            self.send_response(reply.status)
+            for name, value in reply.headers:
+                self.send_header(name, value)
+            self.end_headers()
+            for piece in reply.pieces:
+                if isinstance(piece, bytes):
+                    self.wfile.write(piece)
+                else:
+                    self.server.stopping.wait(piece)
 
     def log_message(self, *_):
         pass
 
 
+class Provider(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.address = f"127.0.0.1:{self.server_port}"
+        self.keys, self.team = {SECRET}, "blue"
+        self.pages, self.replies = [], []  # To give, in turn, before the usual GET and POST answers.
+        self.gets, self.posts = [], []
+        self.delayed = self.most_delayed = 0  # Requests that are in a reply's delay at one time.
+        self.lock, self.stopping = threading.Lock(), threading.Event()
+
+    @property
+    def probes(self):
+        return len(self.gets)
+
+    @property
+    def bodies(self):
+        return [request.body for request in self.posts]
+
+    @contextmanager
+    def counting(self):
+        with self.lock:
+            self.delayed += 1
+            self.most_delayed = max(self.most_delayed, self.delayed)
+        yield
+        with self.lock:
+            self.delayed -= 1
+
+
 @contextmanager
-def provider():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.team, server.pauses, server.bodies, server.probes = "blue", [0], [], 0
-        server.address, server.stopping = f"127.0.0.1:{server.server_port}", threading.Event()
+def provider(tls=None):
+    """A running `Provider`; with an `ssl.SSLContext`, one that speaks HTTPS."""
+    with Provider() as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         thread = threading.Thread(target=server.serve_forever, args=[0.01])
         thread.start()
         try:

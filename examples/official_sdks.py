@@ -1,0 +1,114 @@
+"""Calls the model that is chosen as main through the official openai or anthropic SDK.
+
+Usage: python examples/official_sdks.py LEDGER PROMPT
+
+It posts our URL, headers and body through the SDK's client, because the usual way goes wrong:
+`base_url=` doubles /v1 or puts the path after a query, `create(**body)` refuses keys such as top_k,
+and keys and headers from the environment are sent to whichever host is called.
+
+It prints the answer, and then its usage and cost. Secrets are redeemed as in gateway.py.
+"""
+
+import asyncio
+import ssl
+import sys
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import anthropic
+import openai
+from anthropic.types import Message
+from openai.types.chat import ChatCompletion
+from openai.types.responses import Response
+
+import sprawl_wire as sw
+from gateway import asking, bill, main_call, show
+from provider import (
+    Failed,
+    hopeless,
+    redeem,
+    unsendable,
+    usable_accounts,
+    with_retries,
+)
+from sprawl_wire import rules
+
+ANSWERS = {
+    sw.DialectKind.ANTHROPIC: Message,
+    sw.DialectKind.OPEN_AI: ChatCompletion,
+    sw.DialectKind.OPEN_AI_RESPONSES: Response,
+}
+
+
+async def post(
+    body: Mapping[str, Any], endpoint: rules.Endpoint
+) -> Message | ChatCompletion | Response:
+    """Send `body` once, and give the SDK's own model of the answer. Raises `Failed`."""
+    # The two SDKs have the same shape, but share no types.
+    sdk: Any = anthropic if endpoint.face is sw.DialectKind.ANTHROPIC else openai
+    client_type = sdk.AsyncAnthropic if sdk is anthropic else sdk.AsyncOpenAI
+    http = sdk.DefaultAsyncHttpxClient(
+        verify=ssl.create_default_context(),  # It reads SSL_CERT_FILE whatever `trust_env` is.
+        trust_env=endpoint.uses_proxy,
+        follow_redirects=False,  # A redirect would take the key to another host.
+    )
+    # A key of its own stops the SDK from looking for one. Retries and the deadline are ours.
+    async with client_type(
+        api_key="unused", base_url=endpoint.base_url, http_client=http, max_retries=0, timeout=None
+    ) as client:
+        # Leave out every header of the client's own, since it takes some from the environment.
+        headers = {name.lower(): sdk.Omit() for name in ["authorization", *client.default_headers]}
+        headers |= {"content-type": "application/json", **endpoint.joined_headers(redeem)}
+        answer_type = ANSWERS[endpoint.face]
+        try:
+            async with asyncio.timeout(endpoint.timeout_ms / 1000):
+                answer = await client.post(
+                    endpoint.call_url, body=body, cast_to=answer_type, options={"headers": headers}
+                )
+        except sdk.APIStatusError as error:
+            reply = error.response
+            failed = Failed(rules.http_failure(reply.status_code, reply.headers, reply.content))
+        except sdk.APIConnectionError as error:
+            failed = failure_behind(error.__cause__)
+        except TimeoutError:
+            failed = Failed(rules.transport_failure("exchange"))
+        except (ValueError, RecursionError):
+            failed = not_an_answer()
+        else:
+            if isinstance(answer, Message | ChatCompletion | Response):
+                return answer
+            failed = not_an_answer()
+    raise failed
+
+
+def failure_behind(cause: BaseException | None) -> Failed:
+    """By name, since the SDKs' HTTP package changes from one release to another."""
+    name = type(cause).__name__
+    if name in ("LocalProtocolError", "UnsupportedProtocol"):
+        return unsendable()
+    connected = name not in ("ConnectError", "ProxyError")
+    return Failed(rules.transport_failure("exchange" if connected else "connect"))
+
+
+def not_an_answer() -> Failed:
+    return hopeless("the answer is not a JSON object", "Check the base URL.")
+
+
+async def main(ledger: str, prompt: str) -> None:
+    call = main_call(ledger)
+    endpoint = call.endpoint
+    body = call.body(asking(prompt, endpoint.face))
+    answer = await with_retries(endpoint.attempts(usable_accounts(endpoint)), partial(post, body))
+    show("", answer.to_json(indent=None, warnings=False))
+    usage = answer.to_dict(warnings=False).get("usage")
+    show("", bill(None if usage is None else rules.read_usage(endpoint.face, usage), call.choice))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    try:
+        asyncio.run(main(*sys.argv[1:]))
+    except (Failed, sw.WireError, OSError) as error:
+        sys.exit(str(error))
