@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+from provider import Failed, client_for, exchange, usable_accounts, with_retries
+from streams import read_stream
 
 import sprawl_wire as sw
-from provider import Failed, client_for, exchange, usable_accounts, with_retries
 from sprawl_wire import rules
-from streams import read_stream
 
 
 class Gateway:

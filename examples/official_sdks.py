@@ -21,9 +21,6 @@ import openai
 from anthropic.types import Message
 from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
-
-import sprawl_wire as sw
-from gateway import asking, bill, main_call, show
 from provider import (
     Failed,
     hopeless,
@@ -32,6 +29,9 @@ from provider import (
     usable_accounts,
     with_retries,
 )
+
+import sprawl_wire as sw
+from gateway import asking, bill, main_call, show
 from sprawl_wire import rules
 
 ANSWERS = {

@@ -7,9 +7,9 @@ from contextlib import aclosing
 from typing import Any
 
 import httpx
+from provider import Failed, check_size, hopeless, parsed
 
 import sprawl_wire as sw
-from provider import Failed, check_size, hopeless, parsed
 from sprawl_wire import rules
 
 LAST_EVENTS = ("message_stop", "response.completed", "response.incomplete")

@@ -79,3 +79,14 @@ tunings = st.builds(
     account_retries=st.none() | st.sampled_from(sw.AccountRetries),
     generation=st.sampled_from([[], [{"model": "m", "settings": {"top_p": "0.90"}}]]),
 )
+
+
+def any_json(keys):
+    """What Python's own parser can give, NaN and lone surrogates included, under these keys."""
+    texts = st.sampled_from(["", " 7", "text", "\ud800"])
+    scalars = st.none() | st.booleans() | st.integers(-1, 2**65) | st.floats() | texts
+    return st.recursive(
+        scalars,
+        lambda inner: rows(inner) | st.dictionaries(st.sampled_from(keys), inner, max_size=3),
+        max_leaves=5,
+    )

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import sprawl_wire as sw
 from rules_support import STORED, attached, book_of, header, override, selected, tuned
 from sprawl_wire import rules
-from support import attach, invalid
+from support import KEY, attach, invalid, refused
 
 
 def payload(command, served, *events):
@@ -43,6 +43,7 @@ def test_the_payload_holds_rows_as_pairs_of_text():
         ("", "", "cabb", "abc", True),
         ("cx", "a", "cba", "ac", True),
         ("b", "zyz", "ba", "bzy", False),
+        ("yx", "zy", "a", "yz", False),
         ("nm", "mk", None, "nmk", False),
         ("m", "", None, "m", True),
     ],
@@ -89,3 +90,54 @@ def test_a_generation_row_is_refused(row, path):
     good = {"model": "m", "settings": {"temperature": "-1e-1", "top_k": "0"}}
     with invalid(f"/tuning/generation/1/{path}"):
         payload(tuned(generation=[good, {"model": "n"} | row]), ["m", "n"])
+
+
+def test_a_setting_that_the_presets_call_unsupported_needs_the_persons_word():
+    def at_openai(**row):
+        tuning = sw.EndpointTuning(generation=[{"model": "m", "settings": {"top_k": "4"}} | row])
+        return payload(attach(base_url="api.openai.com", tuning=tuning), ["m"])
+
+    with invalid("/tuning/generation/0/settings/top_k", "the preset table"):
+        at_openai()
+    assert at_openai(support={"top_k": "unknown"})["models"] == ["m"]
+
+
+@pytest.mark.parametrize(
+    ("served", "ceiling"),
+    [
+        ([rules.ProbedModel(id="gpt-4o", max_output_tokens=most) for most in (20_000, 9)], 20_000),
+        ([rules.ProbedModel(id="gpt-4o")], 16_384),
+        (["claude-sonnet"], 64_000),
+    ],
+)
+def test_output_tokens_may_reach_the_first_known_ceiling(served, ceiling):
+    def asking_for(tokens):
+        model = getattr(served[0], "id", served[0])
+        return payload(tuned(generation=[{"model": model, "output_tokens": tokens}]), served)
+
+    assert asking_for(ceiling)["tuning"]["generation"][0]["output_tokens"] == ceiling
+    with invalid("/tuning/generation/0/output_tokens", str(ceiling)):
+        asking_for(ceiling + 1)
+
+
+def test_a_key_that_a_provider_lists_reaches_no_ledger():
+    with invalid("/admit", "looks like a key"):
+        payload(attach(), ["m", f"canary {KEY}"])
+    assert payload(attach(admit=["m"]), ["m", KEY])["models"] == ["m"]
+    endpoint = rules.settle(attach(), rules.Book())
+    with invalid("", "looks like a key"):
+        rules.probed_payload(endpoint, [rules.ProbedModel(id="canary", input_price=KEY)])
+
+
+def test_served_is_any_iterable_of_ids_and_its_own_exception_passes_through():
+    def failing():
+        yield "m"
+        raise TimeoutError
+
+    assert payload(attach(), {"b", "a"})["models"] == ["a", "b"]
+    with pytest.raises(TimeoutError):
+        payload(attach(), failing())
+    with refused("", "a list"):
+        payload(attach(), "canary")
+    with refused("/1"):
+        payload(attach(), ["canary", 7])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import sprawl_wire as sw
 from rules_support import ACCOUNTS, attached, book_of, faces, header, override, tuned, tunings, urls
 from sprawl_wire import rules
-from support import KEY, attach, invalid
+from support import KEY, RANDOM_TEXT, attach, invalid
 
 REFERENCE = "secret:canary/key"
 VERSION = ("anthropic-version", "2023-06-01")
@@ -85,12 +85,41 @@ def test_a_redeemed_secret_must_be_one_line_of_text(secret):
         ({"base_url": "ftp://canary"}, "/base_url"),
         ({"secret": REFERENCE, "auth_header": "canary: x"}, "/auth_header"),
         ({"secret": REFERENCE, "auth_header": KEY}, "/auth_header"),
+        ({"secret": REFERENCE, "auth_header": "Content-Length"}, "/auth_header"),
+        ({"auth_header": f"Bearer {RANDOM_TEXT}"}, "/auth_header"),
+        ({"name": f"canary {KEY}"}, "/name"),
+        ({"secret": f"secret:canary/{KEY}"}, "/secret"),
+        ({"named": ["m", KEY]}, "/named/1"),
         ({"tuning": sw.EndpointTuning(max_in_flight=999)}, "/tuning/max_in_flight"),
     ],
 )
 def test_refusals(fields, path):
     with invalid(path):
         settled(attach(**fields))
+
+
+def test_a_redeemed_secret_is_trimmed():
+    endpoint = settled(attach(secret=REFERENCE))
+    assert endpoint.headers(lambda _: " key\r\n") == [("authorization", "Bearer key")]
+
+
+def test_a_repr_shows_nothing_that_a_key_could_have_been_typed_into():
+    stored = attached(
+        base_url="https://canary.test",
+        auth=REFERENCE,
+        auth_header="canary",
+        tuning={"extra_headers": [["canary", "canary"]]},
+    )
+    endpoint = book_of(stored).endpoint("house")
+    assert "canary" not in f"{endpoint!r} {endpoint.credential!r}"
+    assert "house" in repr(endpoint)
+
+
+def test_joined_headers_lose_no_repeated_one():
+    rows = [header("X-A", "1"), header("Cookie", "secret:a/b"), header("x-a", "2")]
+    endpoint = settled(tuned(headers=[*rows, header("cookie", "secret:a/c")]))
+    redeem = {"secret:a/b": "b=1", "secret:a/c": "c=2"}.__getitem__
+    assert endpoint.joined_headers(redeem) == {"x-a": "1, 2", "cookie": "b=1; c=2"}
 
 
 def test_a_key_is_kept_at_the_same_host_with_its_header_worked_out_afresh():
@@ -160,7 +189,10 @@ def test_probe_attach_and_restart_give_one_endpoint(commands, same_host):
         if command.tuning.accounts or (earlier and earlier.tuning.accounts):
             command = command.model_copy(update={"secret": None, "auth_header": None})
         endpoint = rules.settle(command, book)
-        assert rules.settle(sw.ProbeEndpoint.model_validate(command.model_dump()), book) == endpoint
+        assert (
+            rules.settle(sw.ProbeEndpoint.model_validate_json(command.model_dump_json()), book)
+            == endpoint
+        )
         payload = rules.attached_payload(command, ["m"], book)
         lines.append(
             rules.next_event(book.head, "endpoint_attached", payload, t=0).model_dump_json()

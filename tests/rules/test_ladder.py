@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import sprawl_wire as sw
 from rules_support import PRICES, attached, book_of, faces, figures, model_ids, selected, tags, urls
 from sprawl_wire import rules
-from support import attach, event, invalid, select
+from support import KEY, attach, event, invalid, select
 
 
 def answer(rows, book=None, url="relay.test", face="anthropic", **options):
@@ -92,6 +92,25 @@ def test_a_selections_payload():
         "input": "text",
         "output_price": 15,
     }
+
+
+@pytest.mark.parametrize(
+    ("given", "prices"),
+    [
+        ({}, [3_000_000, 15_000_000, 300_000, 3_750_000]),
+        ({"input_price": 0}, [0, 0, 0, 0]),
+        (dict(zip(PRICES, [1, 2, 3, 4], strict=True)), [1, 2, 3, 4]),
+    ],
+)
+def test_the_prices_are_the_catalogues_unless_any_is_given(given, prices):
+    book = book_of(attached(models=["claude-sonnet"]))
+    data = rules.selected_payload(select(model="claude-sonnet"), book, None, **given).value()
+    assert [data[name] for name in PRICES] == prices
+
+
+def test_a_stored_model_that_looks_like_a_key_cannot_be_selected():
+    with invalid("/model", "looks like a key"):
+        rules.selected_payload(select(model=KEY), book_of(attached(models=[KEY])), None)
 
 
 def test_a_selection_needs_its_endpoint_its_model_and_its_own_row():

@@ -53,6 +53,10 @@ def test_rows_are_trimmed_and_keep_their_order_and_blank_ones_go():
         ("", "canary", "name", "not a header name"),
         ("canary: x", "", "name", "not a header name"),
         (KEY + "canary", "", "name", "looks like a key"),
+        (f"x-{RANDOM_TEXT}", "canary", "name", "looks like a key"),
+        ("Content-Length", "canary", "name", "writes this header itself"),
+        ("transfer-encoding", "", "name", "writes this header itself"),
+        ("x-a", "Bearer secret:canary/a", "value", "among other text"),
         ("x-a", "canary\r\nx-b: 1", "value", "control"),
         ("x-a", "canary\x7f", "value", "control"),
         ("x-a", f"canary {KEY}", "value", "secret:realm/name"),
@@ -67,6 +71,12 @@ def test_rows_are_trimmed_and_keep_their_order_and_blank_ones_go():
                 "api-key",
                 "x-goog-api-key",
                 "COOKIE",
+                "Ocp-Apim-Subscription-Key",
+                "X_Auth",
+                "apikey",
+                "X-Auth-Token",
+                "CF-Access-Client-Secret",
+                "password",
             )
         ],
     ],
@@ -83,11 +93,55 @@ def test_a_header_is_refused_by_its_row_as_typed(name, value, field, saying):
         ("//", "canary", "pointer"),
         ("", "canary", "pointer"),
         ("/t", f"canary {KEY}", "value"),
+        (f"/canary/{KEY}", "1", "pointer"),
+        ("/canary" * 127, "1", "pointer"),
+        ("/azure/Client-Secret", "canary", "value"),
+        ("/api_key", "secret:canary/a", "value"),
+        ("/aws_session_token/", "canary", "value"),
     ],
 )
 def test_an_override_is_refused(pointer, value, field):
     with invalid(f"/overrides/0/{field}"):
         settled(overrides=[override(pointer, value)])
+
+
+def test_overrides_that_could_not_be_applied_to_any_body_are_refused():
+    with invalid("/overrides/2/pointer"):
+        settled(overrides=[override("", ""), override("/a", "canary"), override("/a/b", "1")])
+
+
+def test_what_only_resembles_a_credential_is_kept():
+    headers = [
+        header("X-Token-Budget", "4000"),
+        header("X-Amz-Content-Sha256", "plain"),
+        header("x-monkey", "no secret: just a note"),
+    ]
+    overrides = [
+        override("/prompt_cache_key", "team"),
+        override("/secret/level", "1"),
+        override("/api_key", " "),
+        override("/a" * 126, "1"),
+    ]
+    tuning = settled(headers=headers, overrides=overrides)
+    assert (tuning.headers, tuning.overrides) == (tuple(headers), tuple(overrides))
+
+
+@pytest.mark.parametrize(
+    ("fields", "path"),
+    [
+        ({"label": f"canary {KEY}"}, "/label"),
+        ({"accounts": [{"id": "a", "reference": f"secret:canary/{KEY}"}]}, "/accounts/0/reference"),
+        ({"headers": [header("x-a", f"secret:canary/{KEY}")]}, "/headers/0/value"),
+        ({"generation": [{"model": KEY}]}, "/generation/0/model"),
+        (
+            {"generation": [{"model": "m", "settings": {"top_p": KEY}}]},
+            "/generation/0/settings/top_p",
+        ),
+    ],
+)
+def test_no_text_may_hold_a_known_key_shape(fields, path):
+    with invalid(path, "looks like a key"):
+        settled(**fields)
 
 
 def test_an_override_may_look_random():

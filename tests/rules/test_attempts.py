@@ -1,0 +1,153 @@
+import json
+from http import HTTPStatus
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sprawl_wire as sw
+from rules_support import tuned
+from sprawl_wire import rules
+from support import refused
+
+BUSY, BAD_KEY, BAD_REQUEST = (rules.http_failure(status, {}, "") for status in (503, 401, 400))
+CUT = rules.transport_failure("cut")
+EXHAUSTED = "E_PROVIDER_ACCOUNTS_EXHAUSTED"
+
+
+def error(**fields):
+    return json.dumps({"error": {"message": "canary"} | fields})
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "verdict"),
+    [
+        (400, "canary: Prompt is TOO long \ud800", "overflow no keep"),
+        (413, b"\xff context window", "overflow no keep"),
+        (400, "context_length_exceeded", "overflow no keep"),
+        (400, "maximum context length", "overflow no keep"),
+        (400, "exceed_context_size_error", "overflow no keep"),
+        (422, "context window", "refused no keep"),
+        (429, error(code="insufficient_quota"), "quota no advance"),
+        (429, error(code=None, type="insufficient_quota"), "quota no advance"),
+        (429, error(code="", type="insufficient_quota"), "refused yes keep"),
+        *[(429, odd, "refused yes keep") for odd in ("<html>", "null", "[]", '{"error":"x"}')],
+        (401, error(code="insufficient_quota"), "refused no advance"),
+        *[(status, "", "refused yes keep") for status in (408, 500, 599, HTTPStatus.BAD_GATEWAY)],
+        *[(status, "", "refused no keep") for status in (199, 300, 403, 499, 600)],
+    ],
+)
+def test_what_an_http_answer_means(status, body, verdict):
+    failure = rules.http_failure(status, {}, body)
+    kind, retry, account = verdict.split()
+    assert failure.provider.text == f'{{"kind":"{kind}","status":{status:d}}}'
+    assert (failure.code, failure.retry, failure.account) == ("E_PROVIDER", retry, account)
+    assert "canary" not in sw.encode(failure)
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "wait"),
+    [
+        (429, {"Retry-After": " 7 "}, 7000),
+        (503, {"retry-after": "7", "RETRY-AFTER-MS": "0"}, 0),
+        (503, {"retry-after": "7", "retry-after-ms": "2.5"}, 7000),
+        (503, {"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, None),
+        (503, {"retry-after": str(2**64 // 1000 + 1)}, None),
+        (400, {"retry-after": "7"}, None),
+    ],
+)
+def test_the_wait_that_a_provider_asks_for(status, headers, wait):
+    assert rules.http_failure(status, headers, "").retry_after_ms == wait
+
+
+def test_what_a_fault_of_transport_means():
+    failures = map(rules.transport_failure, ["connect", "exchange", "cut", "silence"])
+    assert [(failure.provider.value()["kind"], failure.retry) for failure in failures] == [
+        ("exchange", "yes"),
+        ("exchange", "unknown"),
+        ("cut", "unknown"),
+        ("silence", "unknown"),
+    ]
+
+
+def test_what_is_no_failure_is_refused():
+    for status in (200, 299):
+        with refused("", "success", "E_INVALID_ARGS"):
+            rules.http_failure(status, {}, "canary")
+    with refused("", "connect, exchange", "E_INVALID_ARGS"):
+        rules.transport_failure("canary")
+
+
+def endpoint(ids="", account=None, **tuning):
+    accounts = [{"id": name, "reference": f"secret:pool/{name}"} for name in ids] or None
+    return rules.settle(tuned(accounts=accounts, **tuning), rules.Book(), account=account)
+
+
+def steps(endpoint, failures, **options):
+    """Each step as the account and the shortest wait, or as the code that it gives up with."""
+    attempts, taken = endpoint.attempts(random=lambda: 0, **options), []
+    for failure in failures:
+        step = attempts.after(failure)
+        again = isinstance(step, rules.Again)
+        taken.append(f"{attempts.account or ''}{step.wait_ms}" if again else step.code)
+    return " ".join(taken)
+
+
+@pytest.mark.parametrize(
+    ("ids", "tuning", "failures", "expected"),
+    [
+        ("", {}, [BUSY, CUT] * 5, "500 1000 2000 4000 8000 16000 32000 60000 60000 60000"),
+        ("", {"request_max_retries": 0}, [BUSY], "E_PROVIDER"),
+        ("", {"request_max_retries": 2}, [BUSY] * 3, "500 1000 E_PROVIDER"),
+        ("a", {}, [BAD_KEY], "E_PROVIDER"),
+        ("a", {"account_retries": "one"}, [BUSY] * 3, "a500 a1000 a2000"),
+        ("ab", {}, [BUSY] * 6, f"a500 a1000 b0 b500 b1000 {EXHAUSTED}"),
+        ("ab", {"account_retries": "one"}, [BUSY] * 3, "a500 b0 b500"),
+        ("ab", {}, [CUT] * 3, "a500 a1000 E_PROVIDER"),
+        ("ab", {}, [BAD_REQUEST], "E_PROVIDER"),
+        ("ab", {"request_max_retries": 0}, [BAD_KEY], "E_PROVIDER"),
+        ("ab", {"request_max_retries": 1}, [BAD_KEY] * 2, f"b0 {EXHAUSTED}"),
+    ],
+)
+def test_the_steps_after_each_failure(ids, tuning, failures, expected):
+    assert steps(endpoint(ids, **tuning), failures) == expected
+
+
+def test_a_wait_grows_by_up_to_half_and_is_at_least_what_was_asked_for():
+    attempts = endpoint().attempts(random=lambda: 0.999)
+    asking = [rules.http_failure(429, {"retry-after-ms": ms}, "") for ms in ("1", "7000")]
+    assert [attempts.after(failure).wait_ms for failure in asking] == [749, 7000]
+    waits = {endpoint().attempts().after(BUSY).wait_ms for _ in range(30)}
+    assert len(waits) > 1
+    assert waits <= set(range(500, 751))
+
+
+def test_the_held_account_goes_first_if_it_is_usable():
+    assert steps(endpoint("abc"), [BAD_KEY] * 2, usable={"c", "a"}, held="c") == f"a0 {EXHAUSTED}"
+    assert endpoint("abc").attempts(usable=iter("cb"), held="a").account == "b"
+    assert endpoint("abc", account="c").attempts().account == "c"
+    assert endpoint().attempts(usable=[]).account is None
+    with refused("/tuning/accounts", "no account is usable", EXHAUSTED):
+        endpoint("a").attempts(usable=["canary"])
+    with pytest.raises(TypeError):
+        endpoint("ab").attempts(usable="ab")
+
+
+@given(
+    st.sampled_from(["", "a", "abc"]),
+    st.integers(0, 5),
+    st.lists(st.sampled_from([BUSY, BAD_KEY, BAD_REQUEST, CUT]), min_size=6, max_size=6),
+)
+def test_any_failures_end_within_the_limit_with_each_accounts_own_key(ids, limit, failures):
+    attempts, used = endpoint(ids, request_max_retries=limit).attempts(), []
+    for failure in failures:
+        used.append(attempts.account)
+        key = [("authorization", f"Bearer secret:pool/{attempts.account}")]
+        assert attempts.endpoint.headers(str) == (key if ids else [])
+        step = attempts.after(failure)
+        if failure is CUT:
+            assert attempts.account == used[-1]
+        if isinstance(step, sw.Refusal):
+            break
+    assert step is failure or (step.code, step.provider) == (EXHAUSTED, failure.provider)
+    assert len(used) <= limit + 1

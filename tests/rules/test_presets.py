@@ -1,0 +1,90 @@
+import json
+from importlib.resources import files
+
+import pytest
+
+import sprawl_wire as sw
+from rules_support import attached, book_of
+from sprawl_wire import rules
+from support import refused
+
+TEXT = files("sprawl_wire.rules.figures").joinpath("presets.json").read_text("utf-8")
+
+
+def hosts_of(answer):
+    return [(row.host, [(f.dialect, f.base_url) for f in row.faces]) for row in answer.hosts]
+
+
+def test_known_hosts_follow_the_table_with_each_dialects_base_url():
+    hosts = hosts_of(rules.answer_known_hosts())
+    assert [host for host, _ in hosts] == [row["host"] for row in json.loads(TEXT)["hosts"]]
+    assert dict(hosts)["api.deepseek.com"] == [
+        ("open_ai", "https://api.deepseek.com"),
+        ("open_ai_responses", "https://api.deepseek.com"),
+        ("anthropic", "https://api.deepseek.com/anthropic/v1"),
+    ]
+
+
+def test_a_table_in_the_format_of_0_1_0_loads():
+    model = {"window": 9, "ceiling": None, "input": "text"}
+    tables = {
+        "policy_ceiling": 5,
+        "catalogue": [{"id": "m"} | model],
+        "hosts": [
+            {
+                "host": "LocalHost",
+                "faces": [{"face": "open_ai", "path": "/x/"}],
+                "models": [{"id_prefix": "m"} | model],
+            },
+            {"host": "bare.test"},
+        ],
+    }
+    saved = json.dumps(tables, indent=1).replace("\n", "\r\n").encode("utf-8-sig")
+    for presets in (rules.Presets.of(tables), rules.Presets.from_json(saved)):
+        assert hosts_of(rules.answer_known_hosts(presets=presets)) == [
+            ("localhost", [("open_ai", "http://localhost/x")]),
+            ("bare.test", []),
+        ]
+
+
+def test_the_built_in_file_loads_as_a_mapping_too():
+    presets = rules.Presets.of(json.loads(TEXT))
+    assert rules.answer_known_hosts(presets=presets) == rules.answer_known_hosts()
+
+
+def test_a_misspelt_key_in_a_mapping_is_refused():
+    with refused("/catalogue/0", "unknown key"):
+        rules.Presets.of({"catalogue": [{"id": "m", "celing": 9}]})
+
+
+@pytest.mark.parametrize(
+    ("host", "face", "pointer", "top_k"),
+    [
+        ("api.openai.com", "open_ai", "/max_completion_tokens", ("unsupported", "preset")),
+        ("api.openai.com", "open_ai_responses", "/max_output_tokens", ("unsupported", "preset")),
+        ("api.openai.com", "anthropic", "/max_tokens", ("unknown", None)),
+        ("eu.api.openai.com", "open_ai", "/max_tokens", ("unknown", None)),
+        ("api.anthropic.com", "anthropic", "/max_tokens", ("supported", "preset")),
+        ("api.anthropic.com", "open_ai", "/max_tokens", ("unknown", None)),
+        *[
+            (host, "open_ai", "/max_completion_tokens", ("unknown", None))
+            for host in ("api.x.ai:443", "api.kimi.com", "api.moonshot.cn", "api.moonshot.ai")
+        ],
+    ],
+)
+def test_the_view_shows_what_a_host_expects(host, face, pointer, top_k):
+    book = book_of(attached(base_url=f"https://{host}/v1", dialect=face))
+    generation = book.view().endpoints[0].models[0].generation
+    assert generation.output_pointer == pointer
+    assert (generation.top_k.support, generation.top_k.source) == top_k
+
+
+def test_the_view_shows_a_models_own_row_and_its_canonical_id():
+    row = {"model": "Org/M", "settings": {"top_p": "0.90"}, "output_tokens": 3}
+    tuning = {"generation": [row | {"support": {"top_k": "unknown"}}]}
+    stored = attached(base_url="https://api.openai.com/v1", models=["Org/M", "n"], tuning=tuning)
+    own, other = book_of(stored).view().endpoints[0].models
+    assert (own.canonical, own.generation.output_tokens) == ("m", 3)
+    assert own.generation.settings == sw.GenerationSettings(top_p="0.90")
+    assert own.generation.top_k == sw.ParameterAnswer(support="unknown", source="person")
+    assert other.generation.settings == sw.GenerationSettings()
