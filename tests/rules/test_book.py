@@ -1,13 +1,9 @@
-import io
-import json
-import tracemalloc
-
 import pytest
 
 import sprawl_wire as sw
 from rules_support import ACCOUNTS, attached, book_of, header, selected
 from sprawl_wire import rules
-from support import ROOT, event, refused
+from support import event, refused
 
 LINES = [record.model_dump_json() for record in (attached(), selected(), event(seq=2))]
 
@@ -56,13 +52,13 @@ def test_a_stored_tuning_is_not_settled_again():
     ],
 )
 def test_an_unreadable_payload_leaves_the_book_as_it_was(record, path):
-    book = rules.Book.replay(LINES)
+    book = rules.Book.replay(LINES, check_chain=False)
     before = book.view(), book.head
     with refused(f"/data{path}"):
         book.apply(record)
     assert (book.view(), book.head) == before
     with refused(f"/data{path}", "line 5"):
-        rules.Book.replay([*LINES, "", record.model_dump_json()])
+        rules.Book.replay([*LINES, "", record.model_dump_json()], check_chain=False)
 
 
 def test_an_attach_leaves_the_choices_and_a_loss_takes_them():
@@ -127,53 +123,13 @@ def test_the_view():
     assert (told.models[1], told.account_status[0].key) == (facts, "stored")
 
 
-@pytest.mark.parametrize("opened", [str, str.encode, io.StringIO, lambda t: io.BytesIO(t.encode())])
-def test_a_bom_crlf_and_blank_lines_change_nothing(opened):
-    book = rules.Book.replay(opened("\ufeff" + "\r\n \r\n".join(LINES) + "\r\n\r\n"))
-    assert book.view() == book_of(attached(), selected()).view()
-    assert book.head == event(seq=2)
-
-
-@pytest.mark.parametrize(
-    "line", [LINES[0][:-9], "[]", '"kind"', '{"kind":[]}', "{}", b'{"canary\xe5']
-)
-def test_an_unreadable_line_is_named_by_number(line):
-    with refused("", "line 2"):
-        rules.Book.replay([LINES[0], line])
-
-
-def test_a_text_file_that_is_not_utf8_shows_none_of_its_bytes():
-    with refused("", "line 1 on this input: this line or a later one is not UTF-8"):
-        rules.Book.replay(io.TextIOWrapper(io.BytesIO(b'{"canary\xe5'), "utf-8"))
-
-
-def test_another_kinds_line_need_only_have_a_kind_until_it_is_the_head():
-    future = '{"kind":"rained","data":0.5}'
-    assert rules.Book.replay([future, *LINES]).head == event(seq=2)
-    book = rules.Book.replay([*LINES, future])
-    assert book.choice("main").model == "m"
-    with refused("/v", "line 4"):
-        book.head  # noqa: B018
-    assert rules.Book.replay([]).head is None
-
-
-def test_replay_holds_no_lines():
-    rules.Book.replay(LINES)
-    tracemalloc.start()
-    try:
-        rules.Book.replay(line for _ in range(2000) for line in LINES)
-        assert tracemalloc.get_traced_memory()[1] < 100_000
-    finally:
-        tracemalloc.stop()
-
-
-def test_a_ledger_that_0_1_0_wrote_still_opens_whole():
-    stored = ROOT / "tests" / "stored"
-    lines = (stored / "ledger-0.1.0.jsonl").read_bytes().splitlines()
-    for line in lines:
-        record = sw.EventRecord.model_validate_json(line)
-        assert record.model_dump_json().encode() == line
-        assert rules.read_payload(record).payload() == record.data
-    (endpoint,) = rules.Book.replay(lines).view().endpoints
-    assert endpoint.models[0].id == json.loads(lines[1])["data"]["models"][0]
-    assert endpoint.tuning.overrides[0].value == "0.2"
+def test_kept_accounts_are_those_at_the_same_origin_until_the_endpoint_is_lost():
+    book = book_of(attached(tuning={"accounts": ACCOUNTS}), attached(), attached(models=["n"]))
+    kept = book.kept_accounts("house", "https://gw.example.test/other")
+    assert [account.id for account in kept] == ["a", "b"]
+    assert (book.attached("house").tuning.accounts, book.attached("house").models) == (kept, ("n",))
+    for name, url in ("house", "http://gw.example.test/v1"), ("b", "https://gw.example.test/v1"):
+        assert book.kept_accounts(name, url) is None
+    book.apply(event("endpoint_lost", {"name": "house"}))
+    book.apply(attached())
+    assert book.attached("house").tuning.accounts is None

@@ -4,7 +4,7 @@ from blake3 import blake3
 import sprawl_wire as sw
 from rules_support import attached, selected
 from sprawl_wire import rules
-from support import IDEM, attach, event, refusal, refused, select
+from support import IDEM, attach, event, nested, refusal, refused, select
 
 PROBE = sw.ProbeEndpoint(name="house", base_url="h.test", dialect="open_ai", idem=IDEM)
 ENDPOINT = rules.settle(PROBE, rules.Book())
@@ -38,7 +38,7 @@ def test_a_probes_payload():
         "input_price",
         "output_price",
     ]
-    unknown = dict.fromkeys(figures)
+    unknown = dict.fromkeys(figures) | {"input_modalities": []}
     assert probed(rows).data.value() == {
         "name": "house",
         "base_url": "https://h.test/v1",
@@ -77,12 +77,46 @@ def test_a_command_succeeds_with_the_event_of_its_kind_and_name(command, success
         assert rules.outcome_of(command, frame) is None
 
 
+def test_an_event_with_an_idem_is_matched_by_that_alone():
+    assert rules.outcome_of(attach(), attached(idem=sw.new_idem())) is None
+    assert rules.outcome_of(attach(), attached(idem=IDEM, name="other")).idem == IDEM
+    assert rules.outcome_of(PROBE, attached(idem=IDEM)) is None
+
+
 def test_a_command_fails_with_its_own_refusal():
-    assert rules.outcome_of(PROBE, refusal(request=IDEM), wire_v=82) == refusal(request=IDEM)
+    assert rules.outcome_of(PROBE, refusal(request=IDEM)) == refusal(request=IDEM)
     assert rules.outcome_of(PROBE, refusal(request=sw.new_idem())) is None
-    assert (
-        rules.outcome_of(PROBE, refusal())
-        == rules.outcome_of(PROBE, refusal(), wire_v=81)
-        == refusal()
-    )
-    assert rules.outcome_of(PROBE, refusal(), wire_v=82) is None
+    assert rules.outcome_of(PROBE, refusal(), wire_v=81) == refusal()
+    assert rules.outcome_of(PROBE, refusal()) is None
+
+
+def first_record(data, **keywords):
+    return rules.next_event(None, sw.EventKind.TOOL_RESULT, sw.Payload.of(data), t=0, **keywords)
+
+
+def test_the_idem_is_stamped_into_the_data():
+    assert first_record({"z": 1}, idem=IDEM).data.text == f'{{"idem":"{IDEM}","z":1}}'
+    with refused("/data/idem"):
+        first_record({}, idem="canary")
+
+
+def page_of(record):
+    most = 2**64 - 1
+    page = sw.HistoryRangeAnswer(from_=0, to=most, records=[record], next=most)
+    return sw.encode(sw.Answered(ask_id=2**32 - 1, as_of=most, outcome=page))
+
+
+def test_a_record_may_be_as_large_as_a_page_of_history_allows():
+    room = sw.MAX_FRAME_BYTES - len(page_of(first_record({"a": ""})))
+    assert len(page_of(first_record({"a": "x" * room}))) == sw.MAX_FRAME_BYTES
+    with refused("/data", "over the limit"):
+        first_record({"a": "x" * (room + 1)})
+
+
+def test_a_record_may_be_as_deep_as_a_page_of_history_allows():
+    # The frame, answered, outcome, answer, history_range, records, the record, and its data.
+    room = sw.MAX_DEPTH - 8
+    deepest = first_record({"a": nested(room)})
+    assert sw.decode_server(page_of(deepest)).outcome.records == (deepest,)
+    with refused("/data", "too deep"):
+        first_record({"a": nested(room + 1)})
