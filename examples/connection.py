@@ -23,7 +23,10 @@ log = logging.getLogger(__name__)
 class Connection:
     """Keep `run` going in a task, and await any number of `ask` and `command` beside it.
 
-    `on_frame` gets each event once and in order, and every other frame that ends no request.
+    Args:
+        on_frame: gets each event once and in order, and every other frame that ends no request.
+        read_token: gives the token for each new socket, for a city whose key changes when it
+            restarts. None keeps the protocol's.
     """
 
     def __init__(
@@ -31,8 +34,10 @@ class Connection:
         url: str,
         protocol: sw.ClientProtocol,
         on_frame: Callable[[sw.ServerFrame], object] = lambda frame: None,
+        read_token: Callable[[], str | None] = lambda: None,
     ) -> None:
-        self._url, self._protocol, self._on_frame = url, protocol, on_frame
+        self._url, self._protocol = url, protocol
+        self._on_frame, self._read_token = on_frame, read_token
         self._waiting: dict[sw.Ask | sw.Command, asyncio.Future[sw.Replied]] = {}
         self._may_send = asyncio.Event()
         self._failures = 0
@@ -96,7 +101,7 @@ class Connection:
 
     async def _talk(self, socket: ClientConnection) -> None:
         """Use one socket until it ends."""
-        self._protocol.connected()
+        self._protocol.connected(self._read_token())
         self._may_send.set()
         # Sending has its own task, so that a full socket never stops us reading.
         tasks = [asyncio.create_task(job) for job in (self._send(socket), self._resend())]
