@@ -31,8 +31,8 @@ def url_of(server):
 
 
 @asynccontextmanager
-async def running(url, protocol, *on_frame):
-    city = connection.Connection(url, protocol, *on_frame)
+async def running(url, protocol, **options):
+    city = connection.Connection(url, protocol, **options)
     async with asyncio.timeout(PATIENCE_S), asyncio.TaskGroup() as tasks:
         task = tasks.create_task(city.run())
         yield city
@@ -107,7 +107,7 @@ def test_nothing_is_lost_or_doubled_through_cut_sockets_and_a_killed_worker(ledg
     async def session(processes):
         server = await asyncio.start_server(relay.relay, "127.0.0.1", 0)
         protocol = sw.ClientProtocol(TOKEN, next_seq=0)
-        async with server, running(url_of(server), protocol, follow) as city:
+        async with server, running(url_of(server), protocol, on_frame=follow) as city:
             await city.command(house(provider.address))
             return await asyncio.gather(
                 asyncio.gather(*map(city.command, commands)),
@@ -161,10 +161,10 @@ def test_it_greets_another_version_and_a_request_ends_by_refusal_or_deadline(wir
                 await socket.send(text)
 
     async def session():
-        protocol = sw.ClientProtocol(TOKEN)
+        protocol = sw.ClientProtocol("the key before a restart")
         async with (
             serve(refuse_commands_and_ignore_asks, "127.0.0.1", 0) as server,
-            running(url_of(server), protocol) as city,
+            running(url_of(server), protocol, read_token=lambda: TOKEN) as city,
         ):
             assert (await city.command(attach())).outcome == busy
             with pytest.raises(TimeoutError):

@@ -81,7 +81,7 @@ def welcome(
 def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = WIRE_V) -> None:
     """Raise `WireError` unless the other side's first frame has exactly our version and hash.
 
-    Pass whatever arrived first. If that is a `Refusal`, the error has its code and words.
+    Pass whatever arrived first. If that is a `Refusal`, the error has its code and text.
     """
     ours, frame = schema_hash(wire_v), hello_or_welcome
     if isinstance(frame, Refusal):

@@ -38,7 +38,7 @@ def test_a_mismatch_says_why(frame, path, cause):
         sw.check_handshake(frame)
 
 
-def test_a_refusal_in_place_of_welcome_keeps_its_code_and_words():
+def test_a_refusal_in_place_of_welcome_keeps_its_code_and_text():
     with refused("", "cannot call on house", "E_BUSY"):
         sw.check_handshake(refusal())
 

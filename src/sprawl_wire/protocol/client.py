@@ -283,7 +283,7 @@ def _ask_id_in(message: str) -> int | None:
 
 
 def _without_token(refusal: Refusal, token: str | None) -> Refusal:
-    """The words of a refused hello go into an error, and the city may have quoted the token."""
+    """The text of a refused hello goes into an error, and the city may have quoted the token."""
     if not token:
         return refusal
     quoted = re.compile(rf"(?<!\w){re.escape(token)}(?!\w)")
