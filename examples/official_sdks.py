@@ -14,26 +14,21 @@ import ssl
 import sys
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import anthropic
+import h11
 import openai
 from anthropic.types import Message
 from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
-from provider import (
-    Failed,
-    hopeless,
-    redeem,
-    unsendable,
-    usable_accounts,
-    with_retries,
-)
+from provider import Failed, hopeless, redeem, unsendable, usable_accounts, with_retries
 
 import sprawl_wire as sw
 from gateway import asking, bill, main_call, show
 from sprawl_wire import rules
 
+Answer: TypeAlias = Message | ChatCompletion | Response
 ANSWERS = {
     sw.DialectKind.ANTHROPIC: Message,
     sw.DialectKind.OPEN_AI: ChatCompletion,
@@ -41,31 +36,42 @@ ANSWERS = {
 }
 
 
-async def post(
-    body: Mapping[str, Any], endpoint: rules.Endpoint
-) -> Message | ChatCompletion | Response:
-    """Send `body` once, and give the SDK's own model of the answer. Raises `Failed`."""
-    # The two SDKs have the same shape, but share no types.
-    sdk: Any = anthropic if endpoint.face is sw.DialectKind.ANTHROPIC else openai
-    client_type = sdk.AsyncAnthropic if sdk is anthropic else sdk.AsyncOpenAI
+def client_for(sdk: Any, endpoint: rules.Endpoint) -> Any:
+    """A client of either SDK. The two have the same shape, but share no types."""
+    # As bytes, and once the SDK is done with the request, since openai's takes only ASCII text.
+    headers = {name: value.encode() for name, value in endpoint.joined_headers(redeem).items()}
+
+    async def add_headers(request: Any) -> None:
+        request.headers.update(headers)
+
     http = sdk.DefaultAsyncHttpxClient(
+        event_hooks={"request": [add_headers]},
         verify=ssl.create_default_context(),  # It reads SSL_CERT_FILE whatever `trust_env` is.
         trust_env=endpoint.uses_proxy,
         follow_redirects=False,  # A redirect would take the key to another host.
     )
+    client_type = sdk.AsyncAnthropic if sdk is anthropic else sdk.AsyncOpenAI
     # A key of its own stops the SDK from looking for one. Retries and the deadline are ours.
-    async with client_type(
+    return client_type(
         api_key="unused", base_url=endpoint.base_url, http_client=http, max_retries=0, timeout=None
-    ) as client:
+    )
+
+
+async def post(body: Mapping[str, Any], endpoint: rules.Endpoint) -> Answer:
+    """Send `body` once, and give the SDK's own model of the answer. Raises `Failed`."""
+    sdk: Any = anthropic if endpoint.face is sw.DialectKind.ANTHROPIC else openai
+    async with client_for(sdk, endpoint) as client:
         # Leave out every header of the client's own, since it takes some from the environment.
-        headers = {name.lower(): sdk.Omit() for name in ["authorization", *client.default_headers]}
-        headers |= {"content-type": "application/json", **endpoint.joined_headers(redeem)}
-        answer_type = ANSWERS[endpoint.face]
+        omitted = {name.lower(): sdk.Omit() for name in ["authorization", *client.default_headers]}
+        options = {"headers": omitted | {"content-type": "application/json"}}
         try:
             async with asyncio.timeout(endpoint.timeout_ms / 1000):
                 answer = await client.post(
-                    endpoint.call_url, body=body, cast_to=answer_type, options={"headers": headers}
+                    endpoint.call_url, body=body, cast_to=ANSWERS[endpoint.face], options=options
                 )
+            if isinstance(answer, Answer):
+                return answer
+            failed = not_an_answer()
         except sdk.APIStatusError as error:
             reply = error.response
             failed = Failed(rules.http_failure(reply.status_code, reply.headers, reply.content))
@@ -73,11 +79,9 @@ async def post(
             failed = failure_behind(error.__cause__)
         except TimeoutError:
             failed = Failed(rules.transport_failure("exchange"))
+        except h11.LocalProtocolError:
+            failed = unsendable()
         except (ValueError, RecursionError):
-            failed = not_an_answer()
-        else:
-            if isinstance(answer, Message | ChatCompletion | Response):
-                return answer
             failed = not_an_answer()
     raise failed
 

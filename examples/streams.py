@@ -51,8 +51,8 @@ async def lines_of(answer: httpx.Response) -> AsyncGenerator[str, None]:
             line = io.StringIO()
         line.write(rest)
         check_size(line.tell())
-    if last := line.getvalue() + decoder.decode(b"", final=True).rstrip("\n"):
-        yield last
+    if last := line.getvalue() + decoder.decode(b"", final=True):
+        yield last.removesuffix("\n")
 
 
 class Progress:

@@ -5,12 +5,15 @@ attributes of `Provider`. It also answers a proxy's absolute URLs, so a second o
 """
 
 import json
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+
+import trustme
 
 SECRET = "open sesame"
 MODELS = {"data": [{"id": "m"}, {"id": "listed", "context_length": 4096}]}
@@ -86,7 +89,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send(self.scripted(self.server.pages) or self.refusal(["/v1/models"]) or whole(MODELS))
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if not (data := self.rfile.read(int(self.headers["content-length"]))):
+            return  # The client broke off after the headers.
+        body = json.loads(data)
         self.server.posts.append(Request(self.path, self.headers, body))
         reply = self.scripted(self.server.replies) or self.refusal(ANSWERS)
         if reply is None:
@@ -156,10 +161,13 @@ class Provider(ThreadingHTTPServer):
 
 
 @contextmanager
-def provider(tls=None):
-    """A running `Provider`; with an `ssl.SSLContext`, one that speaks HTTPS."""
+def provider(authority_file=None):
+    """A running `Provider`. Given a path, it speaks HTTPS and writes its authority there."""
     with Provider() as server:
-        if tls:
+        if authority_file:
+            authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            authority.issue_cert("127.0.0.1").configure_cert(tls)
+            authority.cert_pem.write_to_path(authority_file)
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         thread = threading.Thread(target=server.serve_forever, args=[0.01])
         thread.start()
