@@ -154,7 +154,7 @@ def other_answer(rng, rows):
         {"id": f"run-{n}", "tags": ["a", "b"], "cost": {"in": n, "out": 9}, "task": prose(rng, 6)}
         for n in range(rows)
     ]
-    return sw.OtherAnswer(tag="history", body=sw.RawJson.of({"runs": runs}))
+    return sw.OtherAnswer(tag="sessions", body=sw.RawJson.of({"runs": runs}))
 
 
 def answered(outcome):

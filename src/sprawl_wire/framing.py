@@ -1,47 +1,57 @@
 """Whole frames to text and back."""
 
-import orjson
+from typing import Any, NoReturn
 
-from ._codec import MAX_FRAME_BYTES, JsonText, codec_of, too_large, wire_form
-from .errors import ErrorCode, WireError
+from ._codec import MAX_FRAME_BYTES, JsonText, codec_of, write
 from .frames.envelope import ClientFrame, ServerFrame
 
 CLIENT = codec_of(ClientFrame)
 SERVER = codec_of(ServerFrame)
-_WIRE_FORMS = {cls: cls.__layout__.wire_getter() for cls in CLIENT.classes | SERVER.classes}
+
+
+class _WireForms(dict[type, Any]):
+    """For each class of frame, the function that gives its JSON with its tags."""
+
+    def __missing__(self, cls: type) -> NoReturn:
+        raise TypeError(
+            f"{cls.__name__} is not a whole frame: "
+            "a query goes in an Ask, an answer in an Answered and an increment in a Delta"
+        )
+
+
+_FORMS = _WireForms({cls: cls.__layout__.wire_getter() for cls in CLIENT.classes | SERVER.classes})
 
 
 def encode(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES) -> str:
-    """The frame as serde writes it. Send it as it is: a city ignores binary messages."""
-    return _write(frame, max_bytes).decode()
+    """The frame as serde writes it. Send it as it is: a city ignores binary messages.
+
+    Raises:
+        WireError: if it is over `max_bytes`.
+        TypeError: if it is only a part of a frame, such as a query.
+    """
+    return write(frame, _FORMS[type(frame)](frame), max_bytes).decode()
 
 
 def encode_bytes(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES) -> bytes:
-    """The frame in UTF-8, for files and hashes. Most WebSocket libraries send bytes as binary."""
-    return _write(frame, max_bytes)
+    """As `encode`, in UTF-8, for files and hashes. A WebSocket would send these bytes as binary."""
+    return write(frame, _FORMS[type(frame)](frame), max_bytes)
 
 
 def decode_client(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> ClientFrame:
-    """Read a frame that a client sent, or raise `WireError`."""
+    """Read a frame that a client sent.
+
+    Raises:
+        WireError: if it is no such frame, or is over `max_bytes`.
+    """
     frame: ClientFrame = CLIENT.decode(message, max_bytes)
     return frame
 
 
 def decode_server(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> ServerFrame:
-    """Read a frame that a city sent, or raise `WireError`."""
+    """Read a frame that a city sent.
+
+    Raises:
+        WireError: if it is no such frame, or is over `max_bytes`.
+    """
     frame: ServerFrame = SERVER.decode(message, max_bytes)
     return frame
-
-
-def _write(frame: object, max_bytes: int) -> bytes:
-    form_of = _WIRE_FORMS.get(type(frame))
-    if form_of is None:
-        raise TypeError(
-            f"{type(frame).__name__} is not a whole frame: "
-            "a query goes in an Ask, an answer in an Answered and an increment in a Delta"
-        )
-    data = orjson.dumps(form_of(frame), wire_form)
-    if len(data) > max_bytes:
-        action = f"write {type(frame).__name__}"
-        raise WireError(ErrorCode.E_WIRE_MISMATCH, action, "", too_large(max_bytes))
-    return data

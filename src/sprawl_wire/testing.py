@@ -20,10 +20,10 @@ def values(wire_type: type[T], *, floats: bool = True) -> st.SearchStrategy[T]: 
 @overload
 def values(wire_type: object, *, floats: bool = True) -> st.SearchStrategy[Any]: ...
 def values(wire_type: object, *, floats: bool = True) -> st.SearchStrategy[Any]:
-    """Any value of a model, a union such as `Command`, a set of words or a scalar.
+    """Any value of a model, a union such as `Command`, an enum or a scalar.
 
     They are fit for the wire, not for the rules: a `base_url` is any text. `floats=False` keeps
-    floats out of raw JSON, where two writers may spell the same one differently.
+    floats out of untyped JSON, where two writers may spell the same one differently.
     """
     return _strategy(codec_of(wire_type).shape, floats)
 
@@ -61,10 +61,9 @@ def _strategy(shape: shapes.Shape, floats: bool) -> st.SearchStrategy[Any]:
             return st.lists(_strategy(item, floats), max_size=3).map(tuple)
         case shapes.Pair(items):
             return st.tuples(*(_strategy(item, floats) for item in items))
-        case shapes.Struct(cls=cls, fields=fields):
-            return st.builds(
-                cls, **{field.name: _strategy(field.shape, floats) for field in fields}
-            )
+        case shapes.Struct(cls=cls):
+            fields = {field.name: _strategy(field.shape, floats) for field in shape.held_fields}
+            return st.builds(cls, **fields)
         case shapes.Newtype(cls, field):
             return st.builds(cls, **{field.name: _strategy(field.shape, floats)})
         case shapes.Union():
@@ -74,16 +73,16 @@ def _strategy(shape: shapes.Shape, floats: bool) -> st.SearchStrategy[Any]:
 
 def _union(union: shapes.Union, floats: bool) -> st.SearchStrategy[Any]:
     choices = []
-    # Passed-through tags share a choice, or they would crowd out the typed variants.
-    passed: dict[tuple[Any, shapes.Shape | None], list[str]] = {}
+    # Untyped tags share a choice, or they would crowd out the typed variants.
+    untyped: dict[tuple[Any, shapes.Shape | None], list[str]] = {}
     for variant in shapes.leaves(union):
         if variant.untyped:
-            passed.setdefault((variant.cls, variant.body), []).append(variant.tag)
+            untyped.setdefault((variant.cls, variant.body), []).append(variant.tag)
         else:
             choices.append(
                 st.just(variant.cls()) if variant.body is None else _strategy(variant.body, floats)
             )
-    for (cls, body), tags in passed.items():
+    for (cls, body), tags in untyped.items():
         bodies = st.none() if body is None else _strategy(body, floats)
         choices.append(st.builds(cls, tag=st.sampled_from(tags), body=bodies))
     return st.one_of(choices)

@@ -42,11 +42,7 @@ def every_client_frame(frame: sw.ClientFrame) -> None:
         case sw.ProbeEndpoint() | sw.AttachEndpoint() | sw.SelectModel() | sw.OtherCommand():
             pass
         case sw.Ask(query=query):
-            match query:
-                case sw.ModelFigures() | sw.EndpointView() | sw.Rounds() | sw.OtherQuery():
-                    pass
-                case _:
-                    assert_never(query)
+            assert_type(query, sw.Query)
         case _:
             assert_never(frame)
 
@@ -65,17 +61,7 @@ def every_server_frame(frame: sw.ServerFrame) -> None:
             assert_never(frame)
 
 
-def every_answer(answer: sw.Answer) -> None:
-    match answer:
-        case sw.ModelFiguresAnswer() | sw.EndpointsAnswer() | sw.RoundsAnswer():
-            pass
-        case sw.Unavailable() | sw.OtherAnswer():
-            pass
-        case _:
-            assert_never(answer)
-
-
-def a_forgotten_arm(ceiling: sw.CeilingLine, increment: sw.Increment) -> None:
+def a_forgotten_variant(ceiling: sw.CeilingLine, increment: sw.Increment) -> None:
     match ceiling:
         case sw.Sent():
             pass

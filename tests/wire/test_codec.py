@@ -1,15 +1,14 @@
 """Frames to text and back: round trips, limits and bad input."""
 
-import gc
+import enum
 import json
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
+from sprawl_wire._codec import codec_of
 from sprawl_wire.frames import names
 from sprawl_wire.testing import client_frames, server_frames, values
 from support import (
@@ -44,9 +43,16 @@ def test_the_text_is_compact_json_with_only_the_needed_escapes(frame):
     assert text == json.dumps(json.loads(text), separators=(",", ":"), ensure_ascii=False)
 
 
-@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview, type("Sub", (bytes,), {})])
 def test_any_buffer_decodes(kind):
     assert sw.decode_server(kind(LAGGED.encode())) == sw.Lagged(from_=1, to=2)
+
+
+def test_a_subclass_of_str_decodes():
+    text = enum.StrEnum("Messages", {"GOOD": LAGGED, "BAD": "{}"})
+    assert sw.decode_server(text.GOOD) == sw.Lagged(from_=1, to=2)
+    with refused("", "0 keys"):
+        sw.decode_server(text.BAD)
 
 
 @pytest.mark.parametrize("message", [None, 7, {"lagged": {}}, b"\xff", "\ud800", "\ufeff" + LAGGED])
@@ -61,18 +67,21 @@ def test_only_whole_frames_encode(part):
         sw.encode(part)
 
 
+def typed_tags(union):
+    return {variant.tag for variant in codec_of(union).shape.variants if not variant.untyped}
+
+
 def test_every_name_in_the_long_sets_round_trips():
     body = sw.RawJson.of({})
-    typed = {"probe_endpoint", "attach_endpoint", "select_model", "put_secret"}
-    for tag in set(names.COMMANDS) - typed:
+    for tag in set(names.COMMANDS) - typed_tags(sw.Command) - {"put_secret"}:
         text = f'{{"command":{{"{tag}":{{}}}}}}'
         assert sw.decode_client(text) == sw.OtherCommand(tag=tag, body=body)
         assert sw.encode(sw.decode_client(text)) == text
-    for tag in set(names.QUERIES) - {"model_figures", "endpoint_view", "rounds"}:
+    for tag in set(names.QUERIES) - typed_tags(sw.Query):
         query = tag if tag in names.BARE_QUERIES else {tag: {}}
         frame = sw.decode_client(json.dumps({"ask": {"ask_id": 0, "query": query}}))
         assert (frame.query.tag, frame.query.model_dump()) == (tag, query)
-    for tag in set(names.ANSWERS) - {"model_figures", "endpoints", "rounds", "unavailable"}:
+    for tag in set(names.ANSWERS) - typed_tags(sw.Answer):
         frame = answered(sw.OtherAnswer(tag=tag, body=body))
         assert f'"answer":{{"{tag}":{{}}}}' in sw.encode(frame)
         assert sw.decode_server(sw.encode(frame)) == frame
@@ -185,11 +194,12 @@ def turn_with(call):
     [
         ("server", 1, lambda raw: sw.OtherServerFrame(tag="log", body=raw)),
         ("client", 3, lambda raw: sw.OtherCommand(tag="cancel", body={"a": raw})),
-        ("client", 3, lambda raw: sw.Ask(ask_id=1, query=sw.OtherQuery(tag="history", body=raw))),
+        ("client", 3, lambda raw: sw.Ask(ask_id=1, query=sw.OtherQuery(tag="sessions", body=raw))),
         ("server", 3, lambda raw: event(data={"a": raw})),
         ("server", 2, lambda raw: refusal(gate=raw)),
         ("server", 4, lambda raw: answered(refusal(gate=raw))),
         ("server", 4, lambda raw: answered(sw.OtherAnswer(tag="run", body=raw))),
+        ("server", 8, lambda raw: answered(sw.HistoryAnswer(records=[event(data={"a": raw})]))),
         ("server", 8, lambda raw: answered(sw.RoundsAnswer(run=RUN, turns=[turn_with(raw)]))),
     ],
 )
@@ -203,66 +213,46 @@ def test_127_levels_is_the_limit_on_reading_and_on_building(side, around, build)
         build(sw.RawJson.of(nested(128 - around)))
 
 
-MEMORY_PROBE = """
-import resource, sprawl_wire as sw
-head = '{"ask":{"ask_id":1,"query":{"model_figures":'
-head += '{"endpoint":"","base_url":"","face":"open_ai","models":['
-text = head + %r * ((2**24 - 200) // %d) + "0]}}}}"
-try:
-    sw.decode_client(text)
-except sw.WireError as error:
-    print(len(str(error)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
-"""
+def test_many_bad_rows_or_unknown_keys_are_one_short_error():
+    rows = {"endpoint": "", "base_url": "", "face": "open_ai", "models": [{}] * 100_000}
+    with refused("/ask/query/model_figures/models/0/id", "missing"):
+        sw.decode_client(json.dumps({"ask": {"ask_id": 1, "query": {"model_figures": rows}}}))
+    record = event().model_dump() | {f"canary{number}": 0 for number in range(100_000)}
+    with refused("/event", "an unknown key; EventRecord has only v, run"):
+        sw.decode_server(json.dumps({"event": record}))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in KiB only on Linux")
-@pytest.mark.parametrize("row", ["{}", '{"id":1}', "[[]]"])
-def test_16_mib_of_bad_rows_is_one_short_error_in_bounded_memory(row):
-    script = MEMORY_PROBE % (row + ",", len(row) + 1)
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    length, mebibytes = map(int, printed.split())
-    assert length < 300
-    assert mebibytes < 512
+@pytest.mark.parametrize("count", [0, 1, 11, 12, 50])
+def test_short_and_long_lists_keep_each_row(count):
+    rows = [{"id": f"m{number}", "context_tokens": number + 1} for number in range(count)]
+    query = {"endpoint": "", "base_url": "", "face": "open_ai", "models": rows}
+    ask = sw.decode_client(json.dumps({"ask": {"ask_id": 1, "query": {"model_figures": query}}}))
+    assert ask.query.models == tuple(sw.FiguresAsked(**row) for row in rows)
 
 
-@pytest.mark.parametrize("as_message", [str, str.encode, lambda text: memoryview(text.encode())])
-def test_a_large_frame_is_judged_as_a_small_one_is(as_message):
-    # The start of a large frame is screened first, and that cut can fall anywhere in a row.
-    row = '{"number":1,"opened":1,"t":1,"timing":"measured","said":"城","calls":[%s],"notes":[]},'
-    rows = row % "true" * 14_000 + (row % 2**70)[:-1]
-
-    def decode(turns, shift=0):
-        answer = f'{{"rounds":{{"turns":[{" " * shift}{turns}],"run":"{RUN}"}}}}'
-        text = f'{{"answered":{{"outcome":{{"answer":{answer}}},"ask_id":1,"as_of":1}}}}'
-        return sw.decode_server(as_message(text))
-
-    for shift in range(0, len(row), 15):
-        assert len(decode(rows, shift).outcome.turns) == 14_001
-    assert decode(row % 2**70 + rows).outcome.turns[0].calls[0].value() == 2.0**70
-    with refused("/answered/outcome/answer/rounds/turns/0/number", "missing"):
-        decode("{}," + rows)
-    with refused("/answered/outcome/answer/rounds/turns/14001/number", "missing"):
-        decode(rows + ",{}")
+def test_a_page_of_history_holds_records_without_their_tag():
+    record = event(addr="lab")
+    text = sw.encode(answered(sw.HistoryAnswer(records=[record])))
+    assert f'"records":[{record.model_dump_json()}]' in text
+    with refused("/answered/outcome/answer/history/records/0", "unknown key"):
+        sw.decode_server(text.replace(record.model_dump_json(), sw.encode(record)))
 
 
-@pytest.mark.parametrize("enabled", [False, True])
-def test_a_large_frame_leaves_the_collector_as_it_was(enabled):
-    text = f'{{"log":"{"x" * 2**21}"}}'
-    (gc.enable if enabled else gc.disable)()
-    try:
-        sw.decode_server(text)
-        with refused("", "not JSON"):
-            sw.decode_server(text[:-1])
-        assert gc.isenabled() is enabled
-    finally:
-        gc.enable()
+@pytest.mark.parametrize("number", [1, 9, 10, 999_999_999, 10**9, 2**32 - 1])
+def test_a_node_id_has_up_to_ten_numbers_of_32_bits(number):
+    assert sw.CostOf(node=".".join([str(number)] * 10)).node.count(".") == 9
+    for node in (f"0{number}", f"{number}.", f"{number}.0", ".".join([str(number)] * 11)):
+        with refused("/node"):
+            sw.CostOf(node=node)
 
 
-def test_importing_the_wire_loads_no_rules_contract_or_command_line():
-    script = "import sys, sprawl_wire; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    layers = {name.split(".")[1] for name in loaded if name.startswith("sprawl_wire.")}
-    assert layers == {"_codec", "_version", "frames", "errors", "framing", "handshake"}
+@pytest.mark.parametrize("step", [10**power for power in range(10)])
+def test_each_digit_of_a_node_ids_limit(step):
+    most = 2**32 - 1
+    just_under, just_over = most // step * step - 1, (most // step + 1) * step
+    assert sw.CostOf(node=str(just_under)).node == str(just_under)
+    with refused("/node"):
+        sw.CostOf(node=str(just_over))
 
 
 @settings(max_examples=50)

@@ -7,7 +7,7 @@ import pydantic
 import pytest
 
 import sprawl_wire as sw
-from sprawl_wire._codec import Model, Omit, Tagged, codec_of, text
+from sprawl_wire._codec import Defaulted, Model, Omit, Private, Tagged, codec_of, text
 from sprawl_wire.contract.description import describe
 
 
@@ -24,7 +24,7 @@ def declare(annotation, **default):
         Any,
         list[str],
         dict[str, str],
-        tuple[str, str],
+        tuple[str, str, str],
         str | bool,
         Literal["a"],
         "str",
@@ -38,11 +38,17 @@ def declare(annotation, **default):
         sw.u32 | None,
         Omit[str],
     ],
-    ids=str,
 )
 def test_an_annotation_with_no_exact_shape_is_refused(annotation):
     with pytest.raises(TypeError, match=r"no shape|no tag|tag twice|default"):
         declare(annotation)
+
+
+@pytest.mark.parametrize("mark", [Private, Omit, Defaulted])
+def test_a_mark_inside_a_type_is_refused_and_not_lost(mark):
+    for annotation in (mark[str] | None, tuple[mark[str], ...], Private[mark[str] | None]):
+        with pytest.raises(TypeError, match="whole type"):
+            declare(annotation, field=None)
 
 
 def test_a_default_that_the_description_cannot_see_is_refused():

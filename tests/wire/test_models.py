@@ -1,6 +1,7 @@
 """Models as Python values: building, copying, comparing and showing them."""
 
 import copy
+import json
 import pickle
 
 import pydantic
@@ -66,7 +67,8 @@ def test_constructor_defaults_are_not_the_wires():
     body = summary.model_dump()
     del body["label"]
     with refused("/label", "missing"):
-        sw.EndpointSummary.model_validate(body)
+        sw.EndpointSummary.model_validate_json(json.dumps(body))
+    assert sw.EndpointSummary.model_validate(body) == summary
 
 
 def test_lists_become_tuples_that_the_caller_cannot_change():
@@ -74,6 +76,25 @@ def test_lists_become_tuples_that_the_caller_cannot_change():
     command = attach(admit=admit)
     admit.append("b")
     assert command.admit == ("a",)
+
+
+@pytest.mark.parametrize("error", [ValueError("mine"), KeyError("mine"), AssertionError("mine")])
+def test_what_a_callers_iterable_raises_passes_through(error):
+    def rows():
+        yield "a"
+        raise error
+
+    assert attach(admit=iter(["a", "b"])).admit == ("a", "b")
+    with pytest.raises(type(error)) as caught:
+        attach(tuning={"generation": rows()})
+    assert caught.value is error
+
+
+def test_a_pair_has_exactly_two_items():
+    assert sw.RunCostsAnswer(runs=[[RUN, 5]]).runs == ((RUN, 5),)
+    for pair, path in (([RUN], "/0/1"), ([RUN, 5, 5], "/0"), ([5, RUN], "/0/0"), ({RUN, 5}, "/0")):
+        with refused(f"/runs{path}"):
+            sw.RunCostsAnswer(runs=[pair])
 
 
 BAD_TUNINGS = [
@@ -86,6 +107,9 @@ BAD_TUNINGS = [
     ({"label": "canary\ud800"}, "/label"),
     ({"proxying": b"never"}, "/proxying"),
     ({"proxying": "canary\ud800"}, "/proxying"),
+    ({"headers": {sw.HeaderPair(name="a", value="canary")}}, "/headers"),
+    ({"headers": frozenset()}, "/headers"),
+    ({"headers": {"canary": "canary"}}, "/headers"),
     ({"headers": None}, "/headers"),
     ({"headers": "canary"}, "/headers"),
     ({"headers": [sw.BodyOverride(pointer="/a", value="canary")]}, "/headers/0"),
@@ -106,13 +130,15 @@ def test_every_way_to_make_a_model_checks_it(fields, path):
         sw.EndpointTuning().model_copy(update=fields)
     with refused(path):
         sw.EndpointTuning().copy(update=fields)
+    with refused(path):
+        sw.EndpointTuning.model_validate(fields)
 
 
 def test_a_mistyped_keyword_is_named():
-    with refused("", "unknown keyword timout_ms"):
+    with refused("", "unknown key timout_ms"):
         sw.EndpointTuning(timout_ms=1)
-    with refused("", "unknown keyword from"):
-        sw.Lagged(**{"from": 1, "to": 2})
+    with refused("/from", "given twice"):
+        sw.Lagged(**{"from": 1, "from_": 1, "to": 2})
     with refused("/from", "missing"):
         sw.Lagged(to=2)
 
@@ -124,7 +150,7 @@ def test_a_mistyped_keyword_is_named():
         lambda: sw.OtherCommand(tag="attach_endpoint", body={}),
         lambda: sw.OtherCommand(tag="cancel", body=[]),
         lambda: sw.OtherCommand(tag="cancel"),
-        lambda: sw.OtherQuery(tag="history"),
+        lambda: sw.OtherQuery(tag="sessions"),
         lambda: sw.OtherQuery(tag="metrics", body={}),
         lambda: sw.OtherQuery(tag="endpoint_view"),
         lambda: sw.OtherQuery(tag="\ud800", body=1),

@@ -1,12 +1,14 @@
 import dataclasses
 import datetime
+import json
 import pickle
+from collections import OrderedDict
 from types import MappingProxyType
 
 import pytest
 
 import sprawl_wire as sw
-from support import event, nested, refused
+from support import IDEM, event, nested, refused
 
 cyclic = []
 cyclic.append(cyclic)
@@ -16,6 +18,44 @@ def test_raw_json_keeps_its_order_and_a_payload_sorts_by_utf8():
     value = {"😀": 1, "\uffee": {"b": (1,), "a": None}}
     assert sw.RawJson.of(value).text == '{"😀":1,"\uffee":{"b":[1],"a":null}}'
     assert sw.Payload.of(MappingProxyType(value)).text == '{"\uffee":{"a":null,"b":[1]},"😀":1}'
+
+
+def test_a_subclass_is_held_as_what_it_shows():
+    ordered = OrderedDict(a=1, b=[OrderedDict(c=2, d=3)])
+    ordered.move_to_end("a")
+    ordered["b"][0].move_to_end("c")
+    assert sw.RawJson.of(ordered).text == '{"b":[{"d":3,"c":2}],"a":1}'
+    plain = ["text", 7, [1]]
+    subclassed = [type("Sub", (type(item),), {})(item) for item in plain]
+    assert sw.RawJson.of(subclassed).text == '["text",7,[1]]'
+
+
+@pytest.mark.parametrize("body", ['{"b":[1],"a":{}}', "[1,[]]", '"text"', "1.5", "null"])
+def test_what_a_frame_brought_is_the_same_value_however_it_is_first_used(body):
+    def decoded():
+        return sw.decode_server(f'{{"log":{body}}}').body
+
+    built = sw.RawJson.of(json.loads(body))
+    assert (decoded(), hash(decoded()), decoded().text) == (built, hash(built), body)
+    assert sw.encode(sw.OtherServerFrame(tag="log", body=decoded())) == f'{{"log":{body}}}'
+    held = decoded()
+    assert held.value() == json.loads(body)
+    assert not isinstance(held.value(), dict | list) or held.value() is not held.value()
+
+
+@pytest.mark.parametrize(
+    ("data", "idem"),
+    [
+        ({"idem": IDEM}, IDEM),
+        ({"a": {"idem": IDEM}}, None),
+        ({"idem": 1}, None),
+        ({"idem": f"{IDEM}0"}, None),
+        ({}, None),
+    ],
+)
+def test_an_idem_is_a_well_formed_key_at_the_top_of_the_data(data, idem):
+    assert event(data=data).idem == sw.decode_server(sw.encode(event(data=data))).idem == idem
+    assert sw.OtherCommand(tag="cancel", body=data).idem == idem
 
 
 def test_neither_the_source_nor_a_copy_can_change_it():

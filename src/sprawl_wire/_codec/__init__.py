@@ -1,25 +1,43 @@
-"""Declared shapes to JSON and back. Nothing here knows a frame."""
+"""Declared shapes to JSON and back. Nothing here knows a frame.
+
+This is how one frame goes through. Take `{"delta":{"run":"…","increment":{"said":"Hi"}}}`.
+
+On import, `declare` walks the annotations of `Delta` into a `shapes.Struct`, and its class gets a
+`layout.Layout`, which adds its tag. `ServerFrame` becomes a `shapes.Union` of such variants.
+
+To read it, `Codec.decode` checks its size and has orjson parse it. The union's function from
+`reader` takes the one key, `delta`, and hands the body to that variant's reader. There a
+pydantic-core validator checks each field, and calls the reader of `Increment` in the same way. The
+dict that it gives becomes the new model's `__dict__` (`instances`). If anything does not fit,
+`unfit` says where and why, and the caller gets a `WireError` that holds no input.
+
+To write it, `writer` wraps that `__dict__` in its tag, and orjson writes the result. It calls back
+for each model inside, such as the `Said`. Untyped JSON (`raw`) is copied in as text.
+
+The rest serves pydantic's own interface: `model` has a model's methods, `in_pydantic` makes our
+types work in a user's models, `selection` applies the options of a dump, and `json_schema`
+describes what is accepted.
+"""
 
 from . import shapes
-from .codec import MAX_FRAME_BYTES, Codec, JsonText, not_json, too_large
+from .codec import MAX_FRAME_BYTES, Codec, too_large, write
 from .declare import (
     Defaulted,
     Omit,
     Private,
+    RawObject,
     StoredAs,
     Tagged,
     Untagged,
     codec_of,
     derived,
     integer,
-    raw_object,
+    named_scalar,
     text,
 )
-from .faults import Unfit
-from .json_text import depth_steps, without_bom
+from .json_text import JsonText, depth_steps, not_json, without_bom
 from .model import Model, PayloadModel, tags_with_no_model
-from .raw import MAX_DEPTH, Payload, RawJson
-from .reader import assembler
+from .raw import MAX_DEPTH, Payload, RawJson, text_at
 from .writer import wire_form
 
 __all__ = [
@@ -34,21 +52,22 @@ __all__ = [
     "PayloadModel",
     "Private",
     "RawJson",
+    "RawObject",
     "StoredAs",
     "Tagged",
-    "Unfit",
     "Untagged",
-    "assembler",
     "codec_of",
     "depth_steps",
     "derived",
     "integer",
+    "named_scalar",
     "not_json",
-    "raw_object",
     "shapes",
     "tags_with_no_model",
     "text",
+    "text_at",
     "too_large",
     "wire_form",
     "without_bom",
+    "write",
 ]

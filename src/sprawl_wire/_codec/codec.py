@@ -1,34 +1,33 @@
-"""Reads and writes one shape, for our own calls and inside a user's pydantic models."""
+"""Reads and writes one shape, and turns every failure into a `WireError`."""
 
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import orjson
-from pydantic_core import CoreSchema, PydanticSerializationUnexpectedValue, ValidationError
-from pydantic_core import core_schema as core
+from pydantic_core import ValidationError
 
-from .faults import explain, fault
-from .reader import Source, Validate, validator
+from .json_text import JsonText, not_json, utf8_size
+from .reader import Read, Source, reader
 from .shapes import Newtype, Shape, Struct, Union, leaves, type_name
+from .unfit import Unfit, checked, explain, mismatch
 from .writer import body_getter, wire_form
 
 MAX_FRAME_BYTES = 16 * 1024 * 1024
 """A city's limit on one message. It also bounds what a parse can allocate."""
 
-JsonText: TypeAlias = str | bytes | bytearray | memoryview
-
 
 class Codec:
-    """`shape`, where `level` objects enclose it. Validators are compiled on first use."""
+    """`shape`, where `level` objects enclose it. Readers are compiled on first use."""
 
-    def __init__(self, shape: Shape, level: int = 0) -> None:
+    def __init__(self, shape: Shape, level: int = 0, source: Source = Source.FRAME) -> None:
         self.shape = shape
         self.name = shape.cls.__name__ if isinstance(shape, Newtype) else type_name(shape)
         self.body = body_getter(shape)
-        self._level = level
-        self._options = (
-            orjson.OPT_SORT_KEYS if hasattr(getattr(shape, "cls", None), "payload") else None
-        )
+        sorted_keys = isinstance(shape, Struct) and shape.sorted_keys
+        self.key_order = orjson.OPT_SORT_KEYS if sorted_keys else None
+        self.level = level
+        self._source = source
+        self._action = f"read {self.name}"
 
     @cached_property
     def classes(self) -> frozenset[Any]:
@@ -38,104 +37,56 @@ class Codec:
         return frozenset([self.shape.cls] if isinstance(self.shape, Struct | Newtype) else [])
 
     @cached_property
-    def _read_parsed(self) -> Validate:
-        return validator(self.shape, Source.PARSER, self._level)
+    def _read_parsed(self) -> Read:
+        return reader(self.shape, self._source, self.level)
 
     @cached_property
-    def _read_python(self) -> Validate:
-        return validator(self.shape, Source.PYTHON, self._level)
+    def _read_python(self) -> Read:
+        return reader(self.shape, Source.PYTHON, self.level)
 
     def decode(self, text: JsonText, max_bytes: int) -> Any:
+        """Read JSON text by the wire's rules."""
         try:
-            length = len(text)
             # No item of a str or a memoryview takes over 8 bytes, so short text needs no count.
-            if length * 8 > max_bytes and _size(text, max_bytes) > max_bytes:
-                path, cause = "", too_large(max_bytes)
-            else:
-                return self._read_parsed(orjson.loads(text))
-        except ValidationError as error:
-            path, cause = explain(self.shape, error)
+            if len(text) * 8 > max_bytes and utf8_size(text, max_bytes) > max_bytes:
+                raise Unfit(too_large(max_bytes))
+            return self._read_parsed(orjson.loads(text))
+        except (ValidationError, Unfit) as failure:
+            unfit = explain(self.shape, failure)
         except orjson.JSONDecodeError as error:
-            path, cause = "", not_json(error)
+            unfit = Unfit(not_json(error))
         except (TypeError, ValueError):
-            path, cause = "", "expected JSON as str, bytes, bytearray or memoryview"
-        raise fault(f"read {self.name}", path, cause)
+            unfit = Unfit("expected JSON as str, bytes, bytearray or memoryview")
+        for builtin in (str, bytes, bytearray):  # orjson takes no subclass of these.
+            if isinstance(text, builtin) and type(text) is not builtin:
+                return self.decode(builtin().join([text]), max_bytes)  # type: ignore[list-item]
+        raise mismatch(self._action, unfit.path, unfit.cause)
 
     def read_parsed(self, value: Any) -> Any:
-        """Read what `orjson.loads` gave, and nothing else."""
-        return self._run(self._read_parsed, value)
+        """Read what `orjson.loads` gave. The result keeps parts of it, so don't change it after."""
+        return checked(self._action, self.shape, self._read_parsed, value)
 
     def read(self, value: Any) -> Any:
-        """Read any Python value."""
-        return self._run(self._read_python, value)
-
-    def _run(self, validate: Validate, value: Any) -> Any:
-        try:
-            return validate(value)
-        except ValidationError as error:
-            path, cause = explain(self.shape, error)
-        raise fault(f"read {self.name}", path, cause)
+        """Read any Python value, as a constructor would."""
+        return checked(self._action, self.shape, self._read_python, value)
 
     def encode(self, value: Any, max_bytes: int) -> bytes:
-        data = orjson.dumps(self.body(value), wire_form, self._options)
-        if len(data) > max_bytes:
-            raise fault(f"write {self.name}", "", too_large(max_bytes))
-        return data
+        """The JSON of `value`, in UTF-8."""
+        return write(value, self.body(value), max_bytes, self.key_order)
 
-    def dump(self, value: Any, exclude_none: bool = False) -> Any:
+    def dump(self, value: Any) -> Any:
         """The JSON of `value`, as plain dicts and lists."""
-        form = self.body(value)
-        if exclude_none:
-            return orjson.loads(orjson.dumps(_without_none(form), _wire_form_without_none))
-        return orjson.loads(orjson.dumps(form, wire_form, self._options))
+        return orjson.loads(orjson.dumps(self.body(value), wire_form, self.key_order))
 
-    def core_schema(self) -> CoreSchema:
-        """Has pydantic call us, so that no flag of an outer model changes the wire's rules."""
 
-        def serialise(value: Any, select: Validate, info: core.SerializationInfo) -> Any:
-            if type(value) not in self.classes:
-                # This tells a user's union to try its next member.
-                raise PydanticSerializationUnexpectedValue(f"expected {self.name}")
-            data = self.dump(value, info.exclude_none)
-            return data if info.include is None and info.exclude is None else select(data)
-
-        writer = core.wrap_serializer_function_ser_schema(
-            serialise, schema=core.any_schema(), info_arg=True
-        )
-        return core.no_info_plain_validator_function(self.read, serialization=writer)
-
-    def json_schema(self) -> dict[str, Any]:
-        from ..contract.description import describe
-        from ..contract.json_schema import inline_schema
-
-        return inline_schema(type_name(self.shape), describe(self.shape))
+def write(value: Any, form: Any, max_bytes: int, key_order: int | None = None) -> bytes:
+    """The bytes of `form`, which is the shallow JSON of `value`, if they are within the limit."""
+    data = orjson.dumps(form, wire_form, key_order)
+    if len(data) > max_bytes:
+        raise mismatch(f"write {type(value).__name__}", "", too_large(max_bytes))
+    return data
 
 
 def too_large(max_bytes: int) -> str:
+    """The cause to give for text that is over a limit."""
     return f"over the limit of {max_bytes} bytes"
-
-
-def not_json(error: orjson.JSONDecodeError, with_line: bool = True) -> str:
-    """orjson's `msg` is fixed text; only its `doc` holds the input."""
-    if error.doc.startswith("\ufeff"):  # Not every orjson says so.
-        return "not JSON: it starts with a byte order mark (BOM)"
-    line = f"line {error.lineno}, " if with_line and error.lineno > 1 else ""
-    return f"not JSON: {error.msg} at {line}column {error.colno}"
-
-
-def _size(text: JsonText, max_bytes: int) -> int:
-    if not isinstance(text, str):
-        return memoryview(text).nbytes
-    if text.isascii() or len(text) > max_bytes:
-        return len(text)
-    return len(text.encode(errors="surrogatepass"))
-
-
-def _without_none(form: Any) -> Any:
-    if type(form) is not dict:
-        return form
-    return {key: _without_none(value) for key, value in form.items() if value is not None}
-
-
-def _wire_form_without_none(model: Any) -> Any:
-    return _without_none(model.__wire__)

@@ -1,19 +1,28 @@
-"""The words that declarations are written in, and the walk from an annotation to its shape."""
+"""The marks that declarations are written with, and the walk from an annotation to its shape."""
 
 from collections.abc import Mapping
 from enum import StrEnum
 from functools import cache
 from inspect import get_annotations
 from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    NamedTuple,
+    NewType,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 from typing import Union as TypingUnion
 
 from pydantic_core import CoreSchema
 
 from .codec import Codec
+from .in_pydantic import scalar_schema, union_schema
 from .layout import Layout
 from .raw import Payload, RawJson
-from .reader import Source, schema_for
 from .shapes import (
     REQUIRED,
     Boolean,
@@ -44,10 +53,14 @@ Omit: TypeAlias = Annotated[T, _OMIT]
 Private: TypeAlias = Annotated[T, _PRIVATE]
 """Kept out of `repr`."""
 
+RawObject: TypeAlias = Annotated[RawJson, "object"]
+"""Untyped JSON that must be an object."""
+
 _BUILT_IN: dict[Any, Shape] = {
     bool: Boolean(),
     str: Text(),
     RawJson: Json("Raw", RawJson),
+    RawObject: Json("RawObject", RawJson, object_only=True),
     Payload: Json("Payload", Payload),
 }
 
@@ -60,15 +73,14 @@ class _Marker:
 
 
 class _Scalar(_Marker):
-    def __init__(self, shape: Shape) -> None:
-        self._shape = shape
+    def __init__(self, named: Integer | Text) -> None:
+        self.named = named
 
     def shape(self, annotated: Any) -> Shape:
-        return self._shape
+        return self.named
 
     def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
-        # pydantic's own int or str, so that it can be a key or take further constraints.
-        return schema_for(self._shape, Source.PYTHON, level=0)
+        return scalar_schema(self.named)
 
 
 class Tagged(_Marker):
@@ -77,50 +89,54 @@ class Tagged(_Marker):
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def shape(self, annotated: Any) -> Shape:
+    def shape(self, annotated: Any) -> Union:
         members = {member: _variants_of(member) for member in members_of(annotated)}
         wrappers = {under for under, _ in members.values()}
         # A wrapper that every member has is outside this union. Any other is one of its variants.
         outside = wrappers.pop() if len(wrappers) == 1 else None
         variants: list[Variant] = []
         for member, (under, own) in members.items():
-            variants += (
-                own if under is None or under == outside else [Variant(under, shape_of(member))]
-            )
+            if under is None or under == outside:
+                variants += own
+            else:
+                variants.append(Variant(under, shape_of(member)))
         if len({variant.tag for variant in variants}) != len(variants):
             raise TypeError(f"{self._name} has a tag twice")
         return Union(self._name, tuple(variants), outside)
 
     def __get_pydantic_core_schema__(self, annotated: Any, _: object) -> CoreSchema:
-        codec = codec_of(Annotated[annotated, self])
-        metadata = {"pydantic_js_functions": [lambda *_: codec.json_schema()]}
-        return {**codec.core_schema(), "metadata": metadata}
+        return union_schema(self.shape(annotated))
 
 
 class Untagged(_Marker):
-    """Marks a variant that stands outside any union, and so is written as its body alone."""
+    """Marks the rows of a list as variants outside their union, so written with no tag."""
 
     def shape(self, annotated: Any) -> Shape:
         return codec_of(annotated).shape
 
 
 class StoredAs(NamedTuple):
-    """Marks a field that is stored as another type. Its model converts between the two."""
+    """Marks a payload's field that is stored as another type. Its model converts between them."""
 
     annotation: Any
     default: Any
 
 
 def integer(name: str, bits: int, least: int = 0) -> object:
+    """Marks an `int` as unsigned, with this many bits."""
     return _Scalar(Integer(name, bits, least))
 
 
 def text(name: str, pattern: str | None = None, wanted: str = "text") -> object:
+    """Marks a `str` as matching `pattern`, which `wanted` puts in words."""
     return _Scalar(Text(name, pattern, wanted))
 
 
-def raw_object() -> object:
-    return _Scalar(Json("RawObject", RawJson, object_only=True))
+def named_scalar(plain: type, marker: Any) -> Any:
+    """`Annotated[plain, marker]` inside a `NewType`, since FastAPI would strip the marker."""
+    scalar = NewType(marker.named.name, Annotated[plain, marker])  # type: ignore[misc, valid-type]
+    scalar.__module__ = "sprawl_wire"
+    return scalar
 
 
 def derived(source: str, table: Mapping[Any, str] | None = None) -> Any:
@@ -135,25 +151,27 @@ def members_of(union: Any) -> tuple[Any, ...]:
 def shape_of(annotation: Any) -> Shape:
     """An annotation that would leave any part of the wire open to a guess is a `TypeError`."""
     origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation in _BUILT_IN:
+        return _BUILT_IN[annotation]
+    if isinstance(annotation, NewType):
+        return shape_of(annotation.__supertype__)
     if origin is Annotated:
-        annotated, *marks = arguments
-        match [mark for mark in marks if mark not in _FIELD_MARKS]:
-            case []:
-                return shape_of(annotated)
-            case [_Marker() as marker]:
+        match arguments:
+            case (annotated, _Marker() as marker):
                 return marker.shape(annotated)
+            case (_, *marks) if any(mark in _FIELD_MARKS for mark in marks):
+                raise TypeError("a mark goes around a field's whole type: Omit[str | None]")
     elif origin in (UnionType, TypingUnion) and len(arguments) == 2 and arguments[1] is NoneType:
         return Nullable(shape_of(arguments[0]))
-    elif origin is tuple and len(arguments) == 2 and arguments[1] is ...:
-        return ListOf(shape_of(arguments[0]))
     elif origin is tuple and len(arguments) == 2:
-        return Pair((shape_of(arguments[0]), shape_of(arguments[1])))
+        first, second = arguments
+        return (
+            ListOf(shape_of(first)) if second is ... else Pair((shape_of(first), shape_of(second)))
+        )
     elif isinstance(annotation, type):
-        if annotation in _BUILT_IN:
-            return _BUILT_IN[annotation]
-        if issubclass(annotation, StrEnum) and all(w.name == w.upper() for w in annotation):
+        if issubclass(annotation, StrEnum) and all(m.name == m.upper() for m in annotation):
             return Enum(annotation.__name__, tuple(annotation))
-        # A variant is always written with its tag, so it has a shape only inside a `Tagged` union.
+        # A variant has a shape only inside a `Tagged` union, or when it is marked `Untagged`.
         if (layout := _layout(annotation)) and not layout.variants:
             return layout.codec.shape
     raise TypeError(f"{annotation!r} has no shape on the wire")
@@ -176,13 +194,16 @@ def fields_of(cls: type) -> tuple[Field, ...]:
 
 
 def _field(name: str, annotation: Any, default: Any) -> Field:
-    marks = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
-    if marks and isinstance(stored := marks[-1], StoredAs):
-        return _field(name, *stored)._replace(held=_field(name, get_args(annotation)[0], default))
+    marks: list[Any] = []
+    if get_origin(annotation) is Annotated:
+        annotation, *marks = get_args(annotation)
+        if isinstance(stored := marks[-1], StoredAs):
+            return _field(name, *stored)._replace(held=_field(name, annotation, default))
+        if others := [mark for mark in marks if mark not in _FIELD_MARKS]:
+            annotation = Annotated[annotation, *others]
     shape = shape_of(annotation)
-    if not (
-        default is REQUIRED or isinstance(default, str | int | tuple | None) or _layout(default)
-    ):
+    plain = default is REQUIRED or isinstance(default, str | int | tuple | None)
+    if not plain and not _layout(default):
         raise TypeError(f"the default of {name} must be a plain value, a model or derived(...)")
     if isinstance(shape, Nullable):
         if default is not None:

@@ -3,7 +3,11 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from typing import overload
+from typing import TypeAlias, overload
+
+import orjson
+
+JsonText: TypeAlias = str | bytes | bytearray | memoryview
 
 # The closing quote is optional, so that a string which never ends is scanned once.
 _strings_and_brackets = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])').findall
@@ -22,3 +26,20 @@ def without_bom(text: bytes) -> bytes: ...
 def without_bom(text: str | bytes) -> str | bytes:
     """Editors put a byte order mark at the start of a file, and JSON allows none."""
     return text.removeprefix("\ufeff") if isinstance(text, str) else text.removeprefix(BOM_UTF8)
+
+
+def utf8_size(text: JsonText, limit: int) -> int:
+    """Its size in bytes. Past `limit`, it may be less than the true size."""
+    if not isinstance(text, str):
+        return memoryview(text).nbytes
+    if text.isascii() or len(text) > limit:
+        return len(text)
+    return len(text.encode(errors="surrogatepass"))
+
+
+def not_json(error: orjson.JSONDecodeError, with_line: bool = True) -> str:
+    """The cause of a failed parse. orjson's `msg` is fixed text; only its `doc` holds the input."""
+    if error.doc.startswith("\ufeff"):  # Not every orjson says so.
+        return "not JSON: it starts with a byte order mark (BOM)"
+    line = f"line {error.lineno}, " if with_line and error.lineno > 1 else ""
+    return f"not JSON: {error.msg} at {line}column {error.colno}"

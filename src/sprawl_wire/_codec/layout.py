@@ -1,16 +1,15 @@
 """How a model class sits on the wire: its body, its tags and its constructor."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
-from pydantic_core import ValidationError
-
 from .codec import Codec
-from .faults import explain, fault
-from .reader import Validate, keyword_validator
-from .shapes import REQUIRED, Field, Newtype, Nullable, Shape, Struct, Union, Variant
-from .writer import Getter, tagging, untyped_form
+from .instances import Fields, given_keys, new, set_fields, set_given
+from .reader import Source, filler, keyword_reader
+from .shapes import REQUIRED, Newtype, Shape, Struct, Union, Variant, unwrapped
+from .unfit import checked, mismatch, unknown_key
+from .writer import ChooseFields, Getter, all_fields, body_getter, tagging, wire_fields
 
 
 class Layout:
@@ -18,11 +17,11 @@ class Layout:
 
     def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
         self.struct = struct
+        self.tag = tag
         self.under = under
-        self._tag = tag
-        self._level = (tag is not None) + (under is not None)
-        self._keywords = frozenset(field.name for field in struct.fields)
-        self.codec = Codec(self._body(), self._level)
+        self.codec = Codec(self._body(), level=(tag is not None) + (under is not None))
+        self._action = f"build {struct.name}"
+        self._getters: dict[ChooseFields, Getter] = {}
 
     def _body(self) -> Shape:
         return self.struct
@@ -30,46 +29,56 @@ class Layout:
     @property
     def variants(self) -> tuple[Variant, ...]:
         """What the class brings to a union."""
-        if self._tag is None:
+        if self.tag is None:
             return ()
-        return (
-            Variant(self._tag, self.codec.shape if self.struct.fields else None, self.struct.cls),
-        )
+        body = self.codec.shape if self.struct.fields else None
+        return (Variant(self.tag, body, self.struct.cls),)
 
-    def wire_getter(self) -> Getter:
-        """Gives a model's JSON with all of its tags."""
-        tag = self._tag
-        if tag is not None and not self.struct.fields:
-            return tagging(lambda _: tag, self.under)
-        return tagging(self.codec.body, self.under, tag)
+    @property
+    def needs_tag(self) -> bool:
+        """Whether its body alone is too little to tell its class by: nothing, or a bare value."""
+        return self.tag is not None and not self.struct.fields
 
     @cached_property
-    def _read_keywords(self) -> Validate:
-        return keyword_validator(self.struct, self._level + isinstance(self.codec.shape, Struct))
+    def noting_codec(self) -> Codec:
+        """As `codec`, and each model that it decodes remembers which keys were there."""
+        return Codec(self.codec.shape, self.codec.level, Source.JSON)
 
-    def build(self, keywords: dict[str, Any]) -> dict[str, Any]:
-        """The fields of the model that `keywords` ask for."""
-        if not self._keywords.issuperset(keywords):
-            raise self._unknown_keyword(keywords)
-        try:
-            fields: dict[str, Any] = self._read_keywords(keywords)
-        except ValidationError as error:
-            path, cause = explain(self.struct, error)
-        else:
-            return fields
-        raise fault(f"build {self.struct.name}", path, cause)
+    def wire_getter(self, choose: ChooseFields = wire_fields) -> Getter:
+        """Gives a model's JSON with all of its tags."""
+        if choose not in self._getters:
+            self._getters[choose] = self._tagged(choose)
+        return self._getters[choose]
 
-    def _unknown_keyword(self, keywords: dict[str, Any]) -> ValueError:
-        unknown = next(name for name in keywords if name not in self._keywords)
-        # Keywords can come from data, so repeat only what looks like a programmer's slip.
-        plain = len(unknown) <= 30 and unknown.islower() and unknown.replace("_", "").isalpha()
-        known = ", ".join(field.name for field in self.struct.fields) or "none"
-        cause = f"unknown keyword{f' {unknown}' if plain else ''}; it takes {known}"
-        return fault(f"build {self.struct.name}", "", cause)
+    def _tagged(self, choose: ChooseFields) -> Getter:
+        if self.needs_tag:
+            return tagging(lambda _: self.tag, self.under)
+        return tagging(body_getter(self.struct, choose), self.under, self.tag)
+
+    def build(self, model: Any, keywords: Fields) -> None:
+        """Give a new model the fields that `keywords` ask for."""
+        checked(self._action, self.struct, self._build, (model, keywords))
+
+    def updated(self, model: Any, update: Mapping[str, Any]) -> Any:
+        """A copy of `model` with `update` applied."""
+        changes = checked(self._action, self.struct, self._read_keywords, dict(update))
+        copy = new(type(model))
+        set_fields(copy, vars(model) | changes)
+        set_given(copy, {*given_keys(model), *changes})
+        return copy
+
+    @cached_property
+    def _read_keywords(self) -> Callable[[Any], Fields]:
+        return keyword_reader(self.struct, self.codec.level)
+
+    @cached_property
+    def _build(self) -> Callable[[tuple[Any, Fields]], Any]:
+        read, fill = self._read_keywords, filler(self.struct, Source.PYTHON)
+        return lambda call: fill(call[0], read(call[1]))
 
 
 class NewtypeLayout(Layout):
-    """A variant whose body is the value of its one field, which is stored under the tag."""
+    """A variant whose body is the value of its one field, which is kept under the tag."""
 
     def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
         (field,) = struct.fields
@@ -78,8 +87,12 @@ class NewtypeLayout(Layout):
     def _body(self) -> Shape:
         return Newtype(self.struct.cls, self.struct.fields[0])
 
-    def wire_getter(self) -> Getter:
-        return tagging(vars, self.under)
+    @property
+    def needs_tag(self) -> bool:
+        return True
+
+    def _tagged(self, choose: ChooseFields) -> Getter:
+        return tagging(all_fields, self.under)
 
 
 class UntypedLayout(Layout):
@@ -88,11 +101,9 @@ class UntypedLayout(Layout):
     def __init__(
         self, struct: Struct, under: str | None, tags: Collection[str], bare: Collection[str]
     ) -> None:
-        self._body_field: Field = struct.fields[1]
-        body = self._body_field.shape
-        body = body.item if isinstance(body, Nullable) else body
+        body = unwrapped(struct.fields[1].shape)
         self._variants = tuple(
-            Variant(tag, None if tag in bare else body, struct.cls, True) for tag in tags
+            Variant(tag, None if tag in bare else body, struct.cls, untyped=True) for tag in tags
         )
         super().__init__(struct, None, under)
 
@@ -103,15 +114,20 @@ class UntypedLayout(Layout):
     def variants(self) -> tuple[Variant, ...]:
         return self._variants
 
-    def wire_getter(self) -> Getter:
-        return tagging(untyped_form, self.under)
+    def _tagged(self, choose: ChooseFields) -> Getter:
+        return tagging(lambda m: m.tag if m.body is None else {m.tag: m.body}, self.under)
 
-    def build(self, keywords: dict[str, Any]) -> dict[str, Any]:
-        if not self._keywords.issuperset(keywords):
-            raise self._unknown_keyword(keywords)
-        default = self._body_field.keyword_default
+    def build(self, model: Any, keywords: Fields) -> None:
+        if not keywords.keys() <= {"tag", "body"}:
+            raise mismatch(self._action, "", unknown_key(self.struct, keywords).cause)
+        default = self.struct.fields[1].keyword_default
         tag, body = keywords.get("tag"), keywords.get("body", default)
         if not isinstance(tag, str):
-            raise fault(f"build {self.struct.name}", "/tag", "expected text")
+            raise mismatch(self._action, "/tag", "expected text")
         bare = body is REQUIRED or (body is None and default is None)
-        return dict(vars(self.codec.read(tag if bare else {tag: body})))
+        set_fields(model, vars(self.codec.read(tag if bare else {tag: body})))
+        set_given(model, tuple(keywords))
+
+    def updated(self, model: Any, update: Mapping[str, Any]) -> Any:
+        given = {key: vars(model)[key] for key in given_keys(model)}
+        return type(model)(**{**given, **update})

@@ -1,4 +1,8 @@
-"""JSON that is carried without typing it, held as its canonical text."""
+"""Untyped JSON, as an immutable value.
+
+It is held as its canonical text, which makes writing it a copy. What a frame brought stays as it
+was parsed until its text is first needed, since a reader ignores most of what it receives.
+"""
 
 from collections.abc import Mapping
 from gc import get_referents
@@ -8,25 +12,31 @@ from typing import Any, ClassVar, NoReturn, Self, TypeVar
 import orjson
 from pydantic_core import CoreSchema, core_schema
 
-from .faults import Unfit, fault
+from .instances import new
+from .unfit import Unfit, mismatch, with_pydantic_errors
 
 MAX_DEPTH = 127
 """The deepest nesting that serde_json reads. A frame's own brace is level 1."""
 
 _TOO_DEEP = f"nested too deep: a frame may have {MAX_DEPTH} levels"
+_FLOAT_IN_PAYLOAD = "a payload holds only integers from -2^63 to 2^64-1; write others as text"
 _NOT_JSON = (
     "expected JSON: None, booleans, finite floats, 64-bit integers, text without lone surrogates, "
     f"and lists and mappings of those with plain str keys, at most {MAX_DEPTH} levels deep"
 )
-_JSON_TYPES_ONLY = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME
+_JSON_TYPES_ONLY = (
+    orjson.OPT_PASSTHROUGH_DATACLASS
+    | orjson.OPT_PASSTHROUGH_DATETIME
+    | orjson.OPT_PASSTHROUGH_SUBCLASS  # Or an OrderedDict would lose its order.
+)
 
 
 class RawJson:
     """Any JSON value, immutable, with its keys in the order given."""
 
-    __slots__ = ("_depth", "_text")
+    __slots__ = ("_depth", "_held")
     _depth: int  # An upper bound, so that nesting it again seldom needs a parse.
-    _text: str
+    _held: Any  # Its text, or a parsed dict or list that nothing else refers to.
     _is_payload: ClassVar[bool] = False
 
     def __init__(self, *_: NoReturn) -> None:
@@ -34,42 +44,57 @@ class RawJson:
 
     @classmethod
     def of(cls, value: Any) -> Self:
-        """Copy `value`. What JSON can't hold exactly, such as NaN, is a `WireError`."""
+        """Copy `value`.
+
+        Raises:
+            WireError: if JSON can't hold it exactly, as with NaN or an integer beyond 64 bits.
+        """
         try:
-            return adopt(cls, MAX_DEPTH, value)
+            return from_python(cls, MAX_DEPTH, False, value)
         except Unfit as unfit:
-            cause = str(unfit)
-        raise fault(f"build {cls.__name__}", "", cause)
+            cause = unfit.cause
+        raise mismatch(f"build {cls.__name__}", "", cause)
 
     def value(self) -> Any:
         """A fresh Python copy."""
-        return orjson.loads(self._text)
+        return orjson.loads(self.text)
 
     @property
     def text(self) -> str:
         """The JSON as it is written on the wire."""
-        return self._text
+        held = self._held
+        if isinstance(held, str):
+            return held
+        # As text, because orjson's bytes keep their whole write buffer alive.
+        order = orjson.OPT_SORT_KEYS if self._is_payload else None
+        text = self._held = orjson.dumps(held, None, order).decode()
+        return text
 
     @property
     def __wire__(self) -> orjson.Fragment:
-        return orjson.Fragment(self._text)
+        held = self._held
+        return orjson.Fragment(held if type(held) is str else self.text)
 
     def __eq__(self, other: object) -> bool:
-        return self._text == other._text if isinstance(other, RawJson) else NotImplemented
+        return self.text == other.text if isinstance(other, RawJson) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._text)
+        return hash(self.text)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {len(self._text)} characters>"
+        return f"<{type(self).__name__} of {len(self.text)} characters>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).of, (self.value(),)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
-        writer = core_schema.plain_serializer_function_ser_schema(cls.value)
-        return core_schema.no_info_plain_validator_function(cls.of, serialization=writer)
+        read = with_pydantic_errors(cls.of)
+        return core_schema.no_info_wrap_validator_function(
+            lambda value, _: read(value),
+            core_schema.bool_schema(),  # Never run. It gives `Field(strict=True)` a place to go.
+            serialization=core_schema.plain_serializer_function_ser_schema(cls.value),
+        )
 
     @classmethod
     def __get_pydantic_json_schema__(cls, *_: object) -> dict[str, Any]:
@@ -86,32 +111,34 @@ class Payload(RawJson):
 R = TypeVar("R", bound=RawJson)
 
 
-def from_parsed(cls: type[R], room: int, value: Any) -> R:
-    """Hold what `orjson.loads` gave, if it is at most `room` levels deep."""
+def from_parsed(cls: type[R], room: int, object_only: bool, value: Any) -> R:
+    """Take over what `orjson.loads` gave, if it is at most `room` levels deep."""
     is_payload = cls._is_payload
-    if is_payload and type(value) is not dict:
-        raise Unfit("expected an object")
-    # Level by level, in C: what a dict or a list refers to is its contents.
+    if type(value) is not dict:
+        if is_payload or object_only:
+            raise Unfit("expected an object")
+        if type(value) is not list:
+            value = orjson.dumps(value).decode()
+    # One level at a time, in C: what a dict or a list refers to is its contents.
     depth, level = 1, get_referents(value)
     while level:
         if is_payload and float in map(type, level):
-            raise Unfit("a payload holds only integers from -2^63 to 2^64-1; write others as text")
+            raise Unfit(_FLOAT_IN_PAYLOAD)
         if depth == room:
             if any(type(item) in (dict, list) for item in level):
                 raise Unfit(_TOO_DEEP)
             break
         depth += 1
         level = get_referents(*level)
-    raw = object.__new__(cls)
+    raw = new(cls)
     raw._depth = depth
-    # As text, because orjson's bytes keep their whole write buffer alive.
-    raw._text = orjson.dumps(value, None, orjson.OPT_SORT_KEYS if is_payload else None).decode()
+    raw._held = value
     return raw
 
 
-def adopt(cls: type[R], room: int, value: Any) -> R:
-    """Hold any Python value, if it is JSON and at most `room` levels deep."""
-    if type(value) is cls and value._depth <= room:
+def from_python(cls: type[R], room: int, object_only: bool, value: Any) -> R:
+    """Copy any Python value, if it is JSON and at most `room` levels deep."""
+    if type(value) is cls and value._depth <= room and (not object_only or value.text[0] == "{"):
         return value
     try:
         parsed = orjson.loads(orjson.dumps(value, _as_builtin, _JSON_TYPES_ONLY))
@@ -120,15 +147,33 @@ def adopt(cls: type[R], room: int, value: Any) -> R:
     else:
         # orjson writes NaN and the infinities as null, which only a changed value can hide.
         if parsed == value or _all_finite(value):
-            return from_parsed(cls, room, parsed)
+            raw = from_parsed(cls, room, object_only, parsed)
+            raw._held = raw.text  # What a program builds, it nearly always goes on to write.
+            return raw
     raise Unfit(_NOT_JSON)
 
 
+def text_at(raw: RawJson, key: str) -> str | None:
+    """The text under a key of an untyped object, if there is any. `key` needs no escapes."""
+    held = raw._held
+    if isinstance(held, str):
+        held = orjson.loads(held) if f'"{key}":' in held else {}
+    found = held.get(key)
+    return found if isinstance(found, str) else None
+
+
 def _as_builtin(value: object) -> Any:
-    if isinstance(value, RawJson):
-        return value.__wire__
-    if isinstance(value, Mapping):
-        return dict(value)
+    match value:
+        case RawJson():
+            return value.__wire__
+        case Mapping():
+            return dict(value.items())
+        case list():
+            return list(value)
+        case str():
+            return str.__str__(value)
+        case int():
+            return int(value)
     raise TypeError
 
 

@@ -1,21 +1,26 @@
-"""Turns a shape into the pydantic-core validator that checks a value and builds its models."""
+"""Turns a shape into a function that checks a value and makes its models.
+
+pydantic-core checks the scalars, lists and fields. Python picks a union's variant and makes each
+model. A reader raises `Unfit` or pydantic's `ValidationError`, which `unfit.explain` puts in words.
+"""
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
-from pydantic_core import CoreSchema, SchemaValidator
+from pydantic import BaseModel
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError
 from pydantic_core import core_schema as core
 
 from . import raw
-from .faults import Unfit
+from .instances import Fields, assembler, new, rows_assembler, set_fields, set_given
 from .shapes import (
     REQUIRED,
     Boolean,
     Derived,
     Enum,
+    Field,
     Integer,
     Json,
     ListOf,
@@ -30,221 +35,288 @@ from .shapes import (
     leaves,
     reachable,
 )
-from .writer import INSTANCE_DICT, body_getter
+from .unfit import CallersError, Unfit, explain, missing, unexpected, unknown_key
 
-M = TypeVar("M")
-Validate = Callable[[Any], Any]
-
-set_fields: Callable[[Any, dict[str, Any]], None] = INSTANCE_DICT.__set__
+Read: TypeAlias = Callable[[Any], Any]
 
 _before = core.no_info_before_validator_function
 _after = core.no_info_after_validator_function
 _plain = core.no_info_plain_validator_function
 
+_NOT_A_LIST = (set, frozenset, str, bytes, bytearray, Mapping, BaseModel)
+
 
 class Source(enum.Enum):
-    """Where a value comes from, which decides what is already known of it."""
+    """Where a value comes from, which decides its rules and what is already known of it."""
 
-    PARSER = enum.auto()
-    """orjson, so it is plain JSON with 64-bit integers and whole characters."""
+    FRAME = enum.auto()
+    """Parsed by orjson, and read by the wire's rules. Every field counts as given."""
+    JSON = enum.auto()
+    """As FRAME, and each model remembers which of its keys were there."""
     PYTHON = enum.auto()
-    """Any Python value. Our models may stand in for their JSON."""
-    KEYWORD = enum.auto()
-    """As PYTHON, and typed by a programmer, so an unknown key is a mistake."""
+    """Any Python value. It gets the constructor's defaults, and an unknown key is a mistake."""
 
 
-def assembler(cls: type[M]) -> Callable[[dict[str, Any]], M]:
-    """Makes a model from checked values, keyed and ordered as on the wire. It checks nothing.
-
-    This is quicker than pydantic's model schema, which also makes a set for each instance.
-    """
-    new = object.__new__
-
-    def assemble(fields: dict[str, Any]) -> M:
-        model = new(cls)
-        set_fields(model, fields)
-        return model
-
-    return assemble
-
-
-def _rows_assembler(cls: type[M]) -> Callable[[tuple[dict[str, Any], ...]], tuple[M, ...]]:
-    """As `assembler`, with one call back into Python for a whole list, not one for each row."""
-    new = object.__new__
-
-    def assemble_rows(rows: tuple[dict[str, Any], ...]) -> tuple[M, ...]:
-        models = []
-        for fields in rows:
-            model = new(cls)
-            set_fields(model, fields)
-            models.append(model)
-        return tuple(models)
-
-    return assemble_rows
-
-
-def validator(shape: Shape, source: Source, level: int) -> Validate:
+def reader(shape: Shape, source: Source, level: int) -> Read:
     """Reads `shape` where `level` objects and arrays enclose it."""
-    return SchemaValidator(schema_for(shape, source, level)).validate_python
+    match shape:
+        case Struct():
+            return _struct_reader(shape, source, level)
+        case Newtype():
+            return _newtype_reader(shape, source, level)
+        case Union():
+            return _union_reader(shape, source, level)
+    return SchemaValidator(_schema(shape, source, level)).validate_python
 
 
-def keyword_validator(struct: Struct, level: int) -> Validate:
-    """Turns a constructor's keywords into the fields of its model."""
-    fields = {
-        field.key: core.typed_dict_field(
-            _with_default(schema_for(field.shape, Source.KEYWORD, level), field.keyword_default),
-            validation_alias=field.name,
-        )
-        for field in struct.held_fields
-    }
-    schema = core.typed_dict_schema(fields, config={"loc_by_alias": False})
-    return SchemaValidator(schema).validate_python
-
-
-def schema_for(shape: Shape, source: Source, level: int) -> CoreSchema:
-    parsed = source is Source.PARSER
+def _schema(shape: Shape, source: Source, level: int) -> CoreSchema:
+    parsed = source is not Source.PYTHON
     match shape:
         case Boolean():
             return core.bool_schema(strict=True)
         case Integer(bits=bits, least=least):
-            most = None if parsed and bits == 64 else 2**bits - 1
+            most = None if parsed and bits == 64 else 2**bits - 1  # orjson gives no larger one.
             return core.int_schema(strict=True, ge=least, le=most)
         case Text(pattern=None):
             # Any constraint makes pydantic read the text, which a lone surrogate fails.
             return core.str_schema(strict=True, min_length=None if parsed else 0)
         case Text(pattern=pattern):
             # Rust's `$`, unlike Python's, does not match before a final newline.
-            return core.str_schema(
-                strict=True, pattern=f"^(?:{pattern})$", regex_engine="rust-regex"
-            )
+            whole = f"^(?:{pattern})$"
+            return core.str_schema(strict=True, pattern=whole, regex_engine="rust-regex")
         case Enum(members=members):
             return core.literal_schema(list(members))
         case Json(cls=cls, object_only=object_only):
-            read = raw.from_parsed if parsed else raw.adopt
-            schema = _plain(partial(read, cls, raw.MAX_DEPTH - level))
-            return _after(_require_object, schema) if object_only else schema
+            hold = raw.from_parsed if parsed else raw.from_python
+            return _plain(partial(hold, cls, raw.MAX_DEPTH - level, object_only))
         case Nullable(Json() as item) if not parsed:
-            return core.nullable_schema(_after(_null_as_none, schema_for(item, source, level)))
+            return core.nullable_schema(_after(_null_as_none, _schema(item, source, level)))
         case Nullable(item):
-            return core.nullable_schema(schema_for(item, source, level))
-        case ListOf(Struct() as row) if parsed:
-            return _after(_rows_assembler(row.cls), _tuple_of(_fields(row, source, level + 1)))
+            return core.nullable_schema(_schema(item, source, level))
+        case ListOf(Struct() as row) if source is Source.FRAME:
+            rows = _array([_wire_fields(row, source, level + 1)], repeats=True)
+            return _after(rows_assembler(row.cls), rows)
         case ListOf(item):
-            return _tuple_of(schema_for(item, source, level + 1))
+            array = _array([_schema(item, source, level + 1)], repeats=True)
+            return array if parsed else _before(partial(_in_order, shape), array)
         case Pair(items):
-            return core.tuple_schema([schema_for(item, source, level + 1) for item in items])
-        case Struct(cls=cls):
-            return _or_model(shape, source, _after(assembler(cls), _fields(shape, source, level)))
-        case Newtype(cls, field):
-            assemble, key = assembler(cls), field.key
-            value = schema_for(field.shape, source, level)
-            return _or_model(shape, source, _after(lambda item: assemble({key: item}), value))
-        case Union():
-            return _or_model(shape, source, _union(shape, source, level))
-    raise AssertionError(shape)
+            array = _array([_schema(item, source, level + 1) for item in items], repeats=False)
+            return array if parsed else _before(partial(_in_order, shape), array)
+        case Struct(cls=cls) if source is Source.FRAME:
+            return _after(assembler(cls), _wire_fields(shape, source, level))
+    return _plain(reader(shape, source, level))
 
 
-def _with_default(schema: CoreSchema, default: Any) -> CoreSchema:
-    if default is REQUIRED:
-        return schema
-    if isinstance(default, Derived):
-        return core.with_default_schema(
-            schema, default_factory=default.value_in, default_factory_takes_data=True
-        )
-    return core.with_default_schema(schema, default=default)
-
-
-def _tuple_of(item: CoreSchema) -> CoreSchema:
+def _array(items: list[CoreSchema], repeats: bool) -> CoreSchema:
     # Without `fail_fast`, a million bad rows make a million errors.
-    return core.tuple_schema([item], variadic_item_index=0, fail_fast=True)
+    return core.tuple_schema(items, variadic_item_index=0 if repeats else None, fail_fast=True)
 
 
-def _fields(struct: Struct, source: Source, level: int) -> CoreSchema:
+def _in_order(shape: Shape, value: Any) -> Any:
+    """Any iterable may stand for a list, unless it has no order or is not meant as one."""
+    if type(value) is tuple or type(value) is list:
+        return value
+    if isinstance(value, _NOT_A_LIST) or not isinstance(value, Iterable):
+        raise unexpected(shape, value)
+    try:
+        return tuple(value)
+    except Exception as error:
+        raise CallersError(error) from None
+
+
+def _null_as_none(value: raw.RawJson) -> raw.RawJson | None:
+    return None if value.text == "null" else value
+
+
+# Structs
+
+
+def _struct_reader(struct: Struct, source: Source, level: int) -> Read:
+    cls, from_stored = struct.cls, struct.from_stored
+    if source is Source.PYTHON:
+        check, fill = keyword_reader(struct, level), filler(struct, source)
+        raw_keys = [field.key for field in struct.held_fields if _holds_raw(field.shape)]
+
+        def read_python(value: Any) -> Any:
+            if type(value) is not cls:
+                if from_stored and isinstance(value, dict):
+                    value = from_stored(value)
+                return fill(new(cls), check(value))
+            if raw_keys:  # How deep untyped JSON may go depends on where its model is put.
+                check({key: value.__dict__[key] for key in raw_keys})
+            return value
+
+        return read_python
+
+    validate = SchemaValidator(_wire_fields(struct, source, level)).validate_python
+    finish = set_fields if source is Source.FRAME else filler(struct, source)
+
+    def read_parsed(value: Any) -> Any:
+        model = new(cls)
+        finish(model, validate(value))
+        return model
+
+    return read_parsed
+
+
+def _wire_fields(struct: Struct, source: Source, level: int) -> CoreSchema:
+    """Checks a parsed object, and gives its fields."""
+    fields = {}
+    for field in struct.held_fields:
+        schema = _schema(field.shape, source, level + 1)
+        # For a frame, pydantic fills in the defaults, which is quicker than `filler`.
+        if source is Source.FRAME and isinstance(default := field.wire_default, Derived):
+            schema = core.with_default_schema(
+                schema, default_factory=default.value_in, default_factory_takes_data=True
+            )
+        elif source is Source.FRAME and field.wire_default is not REQUIRED:
+            schema = core.with_default_schema(schema, default=field.wire_default)
+        fields[field.key] = core.typed_dict_field(schema, required=field.wire_default is REQUIRED)
+    schema = core.typed_dict_schema(fields, strict=True)
+    only_known, from_stored = frozenset(fields).issuperset, struct.from_stored
+
+    # pydantic's `extra="forbid"` would make an error for each unknown key, and there may be many.
+    def refuse_unknown_keys(value: Any) -> Any:
+        if type(value) is dict and not only_known(value):
+            raise unknown_key(struct, value)
+        return value
+
+    if from_stored:
+        schema = _before(lambda data: from_stored(data) if type(data) is dict else data, schema)
+    return _before(refuse_unknown_keys, schema) if struct.closed else schema
+
+
+def keyword_reader(struct: Struct, level: int) -> Callable[[Any], Fields]:
+    """Checks a dict that has some of the fields, each by its name or its key, and gives those."""
     fields = {
         field.key: core.typed_dict_field(
-            _with_default(schema_for(field.shape, source, level + 1), field.wire_default)
+            _schema(field.shape, Source.PYTHON, level + 1),
+            required=False,
+            validation_alias=_spellings(field),
         )
         for field in struct.held_fields
     }
-    schema = core.typed_dict_schema(fields, strict=True)
-    if (from_stored := struct.from_stored) and source is not Source.KEYWORD:
-        schema = _before(lambda data: from_stored(data) if type(data) is dict else data, schema)
-    if not struct.closed and source is not Source.KEYWORD:
-        return schema
-    only_known = frozenset(fields).issuperset
+    schema = core.typed_dict_schema(fields, strict=True, config={"loc_by_alias": False})
+    validate = SchemaValidator(schema).validate_python
+    renamed = [field for field in struct.fields if field.name != field.key]
 
-    # `extra="forbid"` would name each unknown key, and there may be a million.
-    def refuse_unknown_keys(value: Any) -> Any:
-        if isinstance(value, dict) and not only_known(value):
-            raise Unfit(f"an unknown key; {struct.name} has only {', '.join(fields)}")
-        return value
+    def read_keywords(keywords: Any) -> Fields:
+        given: Fields = validate(keywords)
+        if len(given) == len(keywords):
+            return given
+        for field in renamed:
+            if field.name in keywords and field.key in keywords:
+                raise Unfit(f"given twice, also as {field.name}", f"/{field.key}")
+        raise unknown_key(struct, keywords)
 
-    return _before(refuse_unknown_keys, schema)
-
-
-def _union(union: Union, source: Source, level: int) -> CoreSchema:
-    choices = {
-        (variant.tag,) if variant.body is None else variant.tag: _variant(variant, source, level)
-        for variant in union.variants
-    }
-    # pydantic's own error would quote the tag.
-    return core.tagged_union_schema(
-        choices, _tag_of, custom_error_type="tag", custom_error_message="unknown tag"
-    )
+    return read_keywords
 
 
-def _tag_of(value: Any) -> Any:
-    """A bare tag is keyed as `(tag,)`, so that it never selects a variant that has a body."""
-    if isinstance(value, dict) and len(value) == 1:
-        for tag in value:
-            return tag
-    return (value,) if isinstance(value, str) else None
+def _spellings(field: Field) -> list[list[str | int]] | None:
+    return None if field.name == field.key else [[field.key], [field.name]]
 
 
-def _variant(variant: Variant, source: Source, level: int) -> CoreSchema:
-    tag, assemble = variant.tag, assembler(variant.cls)
-    if variant.body is None:
-        bare = assemble({"tag": tag, "body": None} if variant.untyped else {})
-        return _plain(lambda _: bare)
-    schema = _before(itemgetter(tag), schema_for(variant.body, source, level + 1))
-    if variant.untyped:
-        return _after(lambda body: assemble({"tag": tag, "body": body}), schema)
-    return schema
+def filler(struct: Struct, source: Source) -> Callable[[Any, Fields], Any]:
+    """Gives a new model the fields that were given, and the defaults of the others."""
+    fields = struct.held_fields
+
+    def default_of(field: Field) -> Any:
+        return field.keyword_default if source is Source.PYTHON else field.wire_default
+
+    defaults = {field.key: default_of(field) for field in fields}
+    with_no_plain_default = [
+        field
+        for field in fields
+        if default_of(field) is REQUIRED or isinstance(default_of(field), Derived)
+    ]
+
+    def fill(model: Any, given: Fields) -> Any:
+        whole = given
+        if len(given) < len(defaults):
+            whole = defaults | given
+            for field in with_no_plain_default:
+                if field.key not in given:
+                    if defaults[field.key] is REQUIRED:
+                        raise missing(field.shape, f"/{field.key}")
+                    whole[field.key] = defaults[field.key].value_in(whole)
+            set_given(model, tuple(given))
+        set_fields(model, whole)
+        return model
+
+    return fill
 
 
-def _or_model(shape: Struct | Newtype | Union, source: Source, schema: CoreSchema) -> CoreSchema:
-    """Lets a model stand in for its JSON.
+def _newtype_reader(newtype: Newtype, source: Source, level: int) -> Read:
+    cls, key = newtype.cls, newtype.field.key
+    read_value = reader(newtype.field.shape, source, level)
 
-    One that holds raw JSON is read again, since how deep that may go depends on where it is put.
-    """
-    if source is Source.PARSER:
-        return schema
-    bodies: list[tuple[Any, Shape | None]] = (
-        [(variant.cls, variant.body) for variant in leaves(shape)]
-        if isinstance(shape, Union)
-        else [(shape.cls, shape)]
-    )
-    holding_raw = {cls for cls, body in bodies if body is not None and _holds_raw(body)}
-    finished = {cls for cls, _ in bodies} - holding_raw
-    body_of = body_getter(shape)
-
-    def accept(value: Any, read: Validate) -> Any:
-        if type(value) in finished:
+    def read_newtype(value: Any) -> Any:
+        if type(value) is cls:
             return value
-        return read(body_of(value) if type(value) in holding_raw else value)
+        model = new(cls)
+        set_fields(model, {key: read_value(value)})
+        return model
 
-    return core.no_info_wrap_validator_function(accept, schema)
+    return read_newtype
 
 
 def _holds_raw(shape: Shape) -> bool:
     return any(isinstance(part, Json) for part in reachable(shape))
 
 
-def _require_object(value: raw.RawJson) -> raw.RawJson:
-    if not value.text.startswith("{"):
-        raise Unfit("expected an object")
-    return value
+# Unions
 
 
-def _null_as_none(value: raw.RawJson) -> raw.RawJson | None:
-    return None if value.text == "null" else value
+def _union_reader(union: Union, source: Source, level: int) -> Read:
+    variants = {variant.tag: variant for variant in union.variants}
+    with_body = {v.tag: v.body for v in union.variants if v.body is not None}
+    bare = {v.tag: _bare_model(v) for v in union.variants if v.body is None}
+    readers: dict[str, Read] = {}  # Each is compiled when its tag is first met.
+
+    def read_tagged(value: Any) -> Any:
+        if isinstance(value, dict) and len(value) == 1:
+            (tag,) = value
+            if tag not in readers:
+                if tag not in with_body:
+                    raise unexpected(union, value)
+                readers[tag] = _holding(variants[tag], reader(with_body[tag], source, level + 1))
+            try:
+                return readers[tag](value[tag])
+            except (ValidationError, Unfit) as failure:
+                raise explain(with_body[tag], failure, f"/{tag}") from None
+        if isinstance(value, str) and value in bare:
+            return bare[value]
+        raise unexpected(union, value)
+
+    if source is not Source.PYTHON:
+        return read_tagged
+
+    variant_of = {
+        leaf.cls: variant
+        for variant in union.variants
+        for leaf in (leaves(variant.body) if isinstance(variant.body, Union) else [variant])
+    }
+
+    def read_python(value: Any) -> Any:
+        variant = variant_of.get(type(value))
+        if variant is None:
+            return read_tagged(value)
+        # A model is fit already, except for the depth of untyped JSON in its new place.
+        tag, body = (value.tag, value.body) if variant.untyped else (variant.tag, value)
+        if tag in with_body:
+            read_tagged({tag: body})
+        return value
+
+    return read_python
+
+
+def _bare_model(variant: Variant) -> Any:
+    return assembler(variant.cls)({"tag": variant.tag, "body": None} if variant.untyped else {})
+
+
+def _holding(variant: Variant, read_body: Read) -> Read:
+    """A typed variant's body is its model. An untyped one's is put in a model, beside its tag."""
+    if not variant.untyped:
+        return read_body
+    assemble = assembler(variant.cls)
+    return lambda body: assemble({"tag": variant.tag, "body": read_body(body)})

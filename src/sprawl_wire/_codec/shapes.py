@@ -1,4 +1,4 @@
-"""What a declaration means. The reader, the writer and the description all derive from these."""
+"""What a declaration means. The reader, the writer and the contract all work from these shapes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 REQUIRED: Any = object()
 """Stands where a field has no default."""
-
 
 Convert: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
 
@@ -35,7 +34,7 @@ class Enum(NamedTuple):
 
 
 class Json(NamedTuple):
-    """JSON that is carried without typing it."""
+    """Untyped JSON, held in a `cls`."""
 
     name: str
     cls: Any
@@ -75,11 +74,13 @@ class Field(NamedTuple):
     """On the wire, and in a model's `__dict__`."""
     shape: "Shape"
     wire_default: Any = REQUIRED
+    """What a missing key reads as in JSON text."""
     keyword_default: Any = REQUIRED
+    """What it reads as in a constructor, and in other Python values."""
     omit: bool = False
     private: bool = False
     held: Any = None
-    """The `Field` that Python holds, where that differs from the one that is stored."""
+    """The `Field` that a model holds, where that differs from this one, which is stored."""
 
 
 class Struct(NamedTuple):
@@ -87,8 +88,13 @@ class Struct(NamedTuple):
     cls: Any
     fields: tuple[Field, ...]
     closed: bool = False
+    """Whether the wire refuses an unknown key."""
+    sorted_keys: bool = False
+    """Whether keys are written sorted, as in an event's data, and not in the fields' order."""
     from_stored: Convert | None = None
+    """Turns each form that a ledger may hold into the fields' own, before they are checked."""
     to_stored: Convert | None = None
+    """Turns the fields into the form that a ledger holds today."""
 
     @property
     def held_fields(self) -> tuple[Field, ...]:
@@ -119,27 +125,8 @@ class Union(NamedTuple):
     """The tag that wraps these variants inside a wider union."""
 
 
-Shape: TypeAlias = (
-    Boolean | Integer | Text | Enum | Json | Nullable | ListOf | Pair | Struct | Newtype | Union
-)
-
-
 Scalar: TypeAlias = Boolean | Integer | Text | Enum
-
-
-def unwrapped(shape: Shape) -> Shape:
-    """What a value that is not null is written as."""
-    match shape:
-        case Nullable(item):
-            return unwrapped(item)
-        case Newtype(field=field):
-            return unwrapped(field.shape)
-    return shape
-
-
-def fields_in(shape: Shape) -> tuple[Field, ...]:
-    """The fields of a struct, or of each row in a list of them."""
-    return next(part.fields for part in reachable(shape) if isinstance(part, Struct))
+Shape: TypeAlias = Scalar | Json | Nullable | ListOf | Pair | Struct | Newtype | Union
 
 
 def parts(shape: Shape) -> list[Shape]:
@@ -169,13 +156,29 @@ def reachable(shape: Shape) -> Iterator[Shape]:
 def leaves(union: Union) -> Iterator[Variant]:
     """The variants that have a class, looking through wrappers."""
     for variant in union.variants:
-        if variant.cls is None and isinstance(variant.body, Union):
+        if isinstance(variant.body, Union):
             yield from leaves(variant.body)
         else:
             yield variant
 
 
+def unwrapped(shape: Shape) -> Shape:
+    """What a value that is not null is written as."""
+    match shape:
+        case Nullable(item):
+            return unwrapped(item)
+        case Newtype(field=field):
+            return unwrapped(field.shape)
+    return shape
+
+
+def fields_in(shape: Shape) -> tuple[Field, ...]:
+    """The fields of a struct, or of each row in a list of them."""
+    return next(part.fields for part in reachable(shape) if isinstance(part, Struct))
+
+
 def type_name(shape: Shape) -> str:
+    """A shape in the manual's notation, such as `u64?` or `[(String, u64)]`."""
     match shape:
         case Nullable(item):
             return f"{type_name(item)}?"

@@ -1,48 +1,57 @@
 """Turns a model into the shallow JSON form that orjson writes.
 
 orjson calls `wire_form` for each model that it meets. That reads `__wire__`, which for a plain
-struct is another name for `__dict__`, so most models are written with no Python frame.
+struct is another name for `__dict__`, so most models are written with no call into Python.
 """
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
-from pydantic import BaseModel
-
+from .instances import INSTANCE_DICT, Fields
 from .shapes import ListOf, Newtype, Shape, Struct, Union
 
-Getter = Callable[[Any], Any]
+Getter: TypeAlias = Callable[[Any], Any]
+ChooseFields: TypeAlias = Callable[[Struct], Getter]
+"""For a struct, gives the function that picks the fields to write from one of its models."""
 
 wire_form: Getter = attrgetter("__wire__")
-
-INSTANCE_DICT = vars(BaseModel)["__dict__"]
-"""The descriptor behind `model.__dict__`."""
+all_fields: Getter = attrgetter("__dict__")
 
 
 def wire_attribute(getter: Getter) -> Any:
-    return INSTANCE_DICT if getter is vars else property(getter)
+    """The class attribute that makes `model.__wire__` give `getter(model)`."""
+    return INSTANCE_DICT if getter is all_fields else property(getter)
 
 
-def body_getter(shape: Shape) -> Getter:
+def wire_fields(struct: Struct) -> Getter:
+    """Picks every field, but for an `Omit` one that is at its default."""
+    omitted = [(field.key, field.wire_default) for field in struct.held_fields if field.omit]
+
+    def without_omitted(model: Any) -> Fields:
+        fields: Fields = model.__dict__.copy()
+        for key, default in omitted:
+            if fields[key] == default:
+                del fields[key]
+        return fields
+
+    return without_omitted if omitted else all_fields
+
+
+def body_getter(shape: Shape, choose: ChooseFields = wire_fields) -> Getter:
     """Gives a value's JSON as `shape` has it, without the tags around that."""
     match shape:
-        case Struct(fields=fields):
-            omitted = [(field.key, field.wire_default) for field in shape.held_fields if field.omit]
-            getter = _omitting(omitted) if omitted else vars
-            for field in fields:
+        case Struct(to_stored=to_stored):
+            getter = choose(shape)
+            for field in shape.fields:
                 match field.shape:
                     case ListOf(Struct() as row) if row.cls.__layout__.variants:
-                        getter = _rewriting(getter, field.key, body_getter(row))
-            if to_stored := shape.to_stored:
-                return lambda model: to_stored(dict(getter(model)))
-            return getter
+                        getter = _untagging(getter, field.key, body_getter(row, choose))
+            return (lambda model: to_stored(dict(getter(model)))) if to_stored else getter
         case Newtype(field=field):
             return attrgetter(field.key)
-        case Union(under=None):
-            return wire_form
-        case Union(under=under):
-            return lambda model: model.__wire__[under]
+        case Union(under=str(under)):
+            return lambda model: model.__layout__.wire_getter(choose)(model)[under]
     return lambda value: value
 
 
@@ -51,27 +60,18 @@ def tagging(getter: Getter, *tags: str | None) -> Getter:
     match [tag for tag in tags if tag is not None]:
         case [outer, inner]:
             return lambda model: {outer: {inner: getter(model)}}
+        case [only] if getter is all_fields:
+            return lambda model: {only: model.__dict__}
         case [only]:
             return lambda model: {only: getter(model)}
     return getter
 
 
-def untyped_form(model: Any) -> Any:
-    fields = vars(model)
-    return fields["tag"] if fields["body"] is None else {fields["tag"]: fields["body"]}
+def _untagging(getter: Getter, key: str, row_body: Getter) -> Getter:
+    """For a list of variants that stand outside their union. Each would write its own tag."""
 
+    def with_bare_rows(model: Any) -> Fields:
+        fields: Fields = getter(model)
+        return fields | {key: [*map(row_body, fields[key])]} if key in fields else fields
 
-def _omitting(omitted: list[tuple[str, Any]]) -> Getter:
-    def written_fields(model: Any) -> dict[str, Any]:
-        fields: dict[str, Any] = vars(model).copy()
-        for key, default in omitted:
-            if fields[key] == default:
-                del fields[key]
-        return fields
-
-    return written_fields
-
-
-def _rewriting(getter: Getter, key: str, row_body: Getter) -> Getter:
-    """Rows that are variants would otherwise write their tags."""
-    return lambda model: getter(model) | {key: [*map(row_body, vars(model)[key])]}
+    return with_bare_rows

@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeAlias
 
-from .._codec import Defaulted, Model, Private, Tagged, raw_object, tags_with_no_model
+from .._codec import Defaulted, Model, Private, RawObject, Tagged, tags_with_no_model
 from . import names
 from .scalars import (
     Ceiling,
@@ -11,7 +11,6 @@ from .scalars import (
     InputKinds,
     ModelTag,
     ProviderName,
-    Raw,
     SecretRef,
     Window,
     idem_in,
@@ -72,7 +71,7 @@ class OtherCommand(Model, untyped=_PASSED, under="command", frozen=True):
     """A command that this library carries without typing it."""
 
     tag: str
-    body: Annotated[Raw, raw_object()]
+    body: RawObject
 
     @property
     def idem(self) -> IdemKey | None:

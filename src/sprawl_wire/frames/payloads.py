@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Annotated, Any, TypeAlias
 
-from .._codec import Defaulted, Omit, PayloadModel, Private, StoredAs, Unfit, derived
+from .._codec import Defaulted, Omit, PayloadModel, Private, StoredAs, derived
 from .endpoints import CONNECTION_KINDS
 from .figures import FigureFrom, FiguresAsked
 from .names import EventKind
@@ -22,11 +22,21 @@ from .scalars import (
 from .stored_tuning import StoredTuning, from_stored, to_stored
 from .tuning import EndpointTuning
 
-_TODAYS_CONNECTION_KIND = {kind: kind for kind in CONNECTION_KINDS.values()} | {
-    "grok_build": CONNECTION_KINDS[DialectKind.OPEN_AI],
-    "kimi_cli": CONNECTION_KINDS[DialectKind.OPEN_AI],
-    "codex": CONNECTION_KINDS[DialectKind.OPEN_AI_RESPONSES],
-    "claude_code": CONNECTION_KINDS[DialectKind.ANTHROPIC],
+
+class ConnectionKind(StrEnum):
+    """How a city connects, which follows from the dialect."""
+
+    ANTHROPIC_NATIVE = auto()
+    OPENAI_COMPAT = auto()
+    RESPONSES = auto()
+
+
+_BY_DIALECT = {dialect: ConnectionKind(kind) for dialect, kind in CONNECTION_KINDS.items()}
+_RETIRED_KINDS = {
+    "grok_build": ConnectionKind.OPENAI_COMPAT,
+    "kimi_cli": ConnectionKind.OPENAI_COMPAT,
+    "codex": ConnectionKind.RESPONSES,
+    "claude_code": ConnectionKind.ANTHROPIC_NATIVE,
 }
 _FIGURE_SOURCES = tuple(FigureFrom)
 
@@ -37,7 +47,8 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
     name: str
     base_url: Private[str]
     dialect: DialectKind
-    connection_kind: Defaulted[str] = derived("dialect", CONNECTION_KINDS)
+    connection_kind: Defaulted[ConnectionKind] = derived("dialect", _BY_DIALECT)
+    """The retired `grok_build`, `kimi_cli`, `codex` and `claude_code` read as today's kind."""
     models: tuple[str, ...] = ()
     auth: Private[Omit[SecretRef | None]] = None
     auth_header: Private[Omit[str | None]] = None
@@ -56,10 +67,7 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
     def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
         data = data | {"tuning": from_stored(data.get("tuning"))}
         if (kind := data.pop("connection_kind", None)) is not None:
-            if type(kind) is not str or kind not in _TODAYS_CONNECTION_KIND:
-                known = ", ".join(_TODAYS_CONNECTION_KIND)
-                raise Unfit(f"expected one of {known}", "connection_kind")
-            data["connection_kind"] = _TODAYS_CONNECTION_KIND[kind]
+            data["connection_kind"] = _RETIRED_KINDS.get(kind, kind) if type(kind) is str else kind
         return data
 
     @staticmethod

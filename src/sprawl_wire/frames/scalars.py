@@ -3,44 +3,53 @@
 import re
 from enum import StrEnum, auto
 from os import urandom
-from typing import Annotated, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from .._codec import RawJson, integer, text
+from .._codec import RawJson, integer, named_scalar, text, text_at
 
-u32: TypeAlias = Annotated[int, integer("u32", bits=32)]
-u64: TypeAlias = Annotated[int, integer("u64", bits=64)]
+if TYPE_CHECKING:
+    from typing import Annotated as Checked  # So to a type checker, each is a plain int or str.
+else:
 
-Window: TypeAlias = Annotated[int, integer("Window", bits=64, least=1)]
+    class Checked:
+        def __class_getitem__(cls, arguments):
+            return named_scalar(*arguments)
+
+
+u32: TypeAlias = Checked[int, integer("u32", bits=32)]
+u64: TypeAlias = Checked[int, integer("u64", bits=64)]
+
+Window: TypeAlias = Checked[int, integer("Window", bits=64, least=1)]
 """How many tokens a model's context holds."""
 
-Ceiling: TypeAlias = Annotated[int, integer("Ceiling", bits=64, least=1)]
+Ceiling: TypeAlias = Checked[int, integer("Ceiling", bits=64, least=1)]
 """The most tokens that one answer may have."""
 
-ProviderName: TypeAlias = Annotated[str, text("ProviderName")]
+ProviderName: TypeAlias = Checked[str, text("ProviderName")]
 """An endpoint's name. Any text travels; settling applies its rule."""
 
-B3Hash: TypeAlias = Annotated[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
-GitOid: TypeAlias = Annotated[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]
+B3Hash: TypeAlias = Checked[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
+GitOid: TypeAlias = Checked[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]
 
 _IDEM_PATTERN = "idem1-[0-9a-f]{32}"
-IdemKey: TypeAlias = Annotated[
+IdemKey: TypeAlias = Checked[
     str, text("IdemKey", _IDEM_PATTERN, "idem1- and 32 lower-case hex digits")
 ]
 """Names one action, so that a retry does not repeat it."""
 
-RunId: TypeAlias = Annotated[
+RunId: TypeAlias = Checked[
     str,
     text("RunId", "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a hyphenated lower-case UUID"),
 ]
 
 SECRET_REF_PATTERN = "secret:[A-Za-z0-9_.-]+/[A-Za-z0-9_.-]+"
-SecretRef: TypeAlias = Annotated[
+SecretRef: TypeAlias = Checked[
     str,
     text("SecretRef", SECRET_REF_PATTERN, "a reference like secret:realm/name, never a key itself"),
 ]
 """Where a secret is kept. The secret itself has no form on the wire."""
 
-AccountId: TypeAlias = Annotated[str, text("AccountId", "[a-z0-9]+", "one or more of a-z and 0-9")]
+AccountId: TypeAlias = Checked[str, text("AccountId", "[a-z0-9]+", "one or more of a-z and 0-9")]
 
 # A decimal from 1 to 4294967295, a digit of that limit at a time.
 _NODE = (
@@ -48,7 +57,7 @@ _NODE = (
     "|4294[0-8][0-9]{5}|42949[0-5][0-9]{4}|429496[0-6][0-9]{3}|4294967[01][0-9]{2}"
     "|42949672[0-8][0-9]|429496729[0-5])"
 )
-NodeId: TypeAlias = Annotated[
+NodeId: TypeAlias = Checked[
     str,
     text(
         "NodeId",
@@ -61,7 +70,7 @@ NodeId: TypeAlias = Annotated[
 _NEVER = r"/\\:\x00-\x1f\x7f-\x9f"
 _NEVER_LAST = r". \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SEGMENT = f"[^{_NEVER}]*[^{_NEVER}{_NEVER_LAST}]"
-Address: TypeAlias = Annotated[
+Address: TypeAlias = Checked[
     str,
     text(
         "Address",
@@ -82,9 +91,8 @@ def new_idem() -> str:
 
 def idem_in(body: RawJson) -> str | None:
     """The `idem` of an untyped object, if it has one that is an `IdemKey`."""
-    # Most bodies have none, and searching the text is much quicker than parsing it.
-    idem = body.value().get("idem") if '"idem":' in body.text else None
-    return idem if isinstance(idem, str) and re.fullmatch(_IDEM_PATTERN, idem) else None
+    idem = text_at(body, "idem")
+    return idem if idem and re.fullmatch(_IDEM_PATTERN, idem) else None
 
 
 class DialectKind(StrEnum):

@@ -6,7 +6,6 @@ from ..._codec import codec_of
 from ...errors import WireError
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
-from ...frames.payloads import *  # noqa: F403
 from ...frames.payloads import EndpointAttached
 from ...frames.stored import PAYLOADS, TypedPayload
 from ..refusals import unreadable

@@ -1,0 +1,122 @@
+"""Makes our models, unions and scalars work as fields of a user's own pydantic model.
+
+pydantic calls our codec and knows nothing of the inside, so no setting of the outer model can
+change what is accepted.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from pydantic import GetJsonSchemaHandler, TypeAdapter
+from pydantic_core import CoreSchema, PydanticSerializationUnexpectedValue, SchemaSerializer
+from pydantic_core import core_schema as core
+
+from .codec import Codec
+from .layout import Layout
+from .selection import selected
+from .shapes import REQUIRED, Integer, Struct, Text, Union, Variant
+from .unfit import with_pydantic_errors
+
+
+def scalar_schema(shape: Integer | Text) -> CoreSchema:
+    """Our check runs after pydantic's own int or str, so a user's constraints add to it."""
+    plain = core.int_schema if isinstance(shape, Integer) else core.str_schema
+    check = with_pydantic_errors(Codec(shape).read)
+    return core.no_info_after_validator_function(
+        check, plain(strict=True), metadata=_described(shape)
+    )
+
+
+def model_schema(layout: Layout) -> CoreSchema:
+    """A model is written as its body, unless it needs its tag. It reads with its tags too."""
+    cls, codec = layout.struct.cls, layout.codec
+    tagged = Union(cls.__name__, layout.variants, layout.under)
+    if layout.needs_tag:
+        codec = Codec(tagged)
+    ref = f"{cls.__module__}.{cls.__qualname__}:{id(cls)}"
+    return _schema(codec, ref, tagged)
+
+
+def union_schema(union: Union) -> CoreSchema:
+    """One of our unions is always written with its tag."""
+    return _schema(Codec(union, int(union.under is not None)), f"sprawl_wire.{union.name}:0", union)
+
+
+@cache
+def body_serializer(layout: Layout) -> SchemaSerializer:
+    """Writes a model's own body, and takes all of pydantic's options for a dump."""
+    return SchemaSerializer(core.any_schema(serialization=_serializer(layout.codec)))
+
+
+def _schema(codec: Codec, ref: str, tagged: Union) -> CoreSchema:
+    # FastAPI can strip the marker from one of our unions, which leaves each member on its own to
+    # read a whole frame. So these are the other forms that a member reads, by their outer tag.
+    with_tags = {}
+    if tagged.under is not None:
+        wrapper = Variant(tagged.under, tagged)
+        with_tags[tagged.under] = Codec(Union(tagged.name, (wrapper,)))
+    required = frozenset[str]()
+    if isinstance(struct := codec.shape, Struct):
+        required = frozenset(f.key for f in struct.fields if f.wire_default is REQUIRED)
+        for variant in tagged.variants:
+            with_tags[variant.tag] = Codec(tagged, codec.level - 1)
+
+    def read(value: Any) -> tuple[Any, bool]:
+        """The model, and whether `value` was all that the wire demands of one."""
+        if not isinstance(value, dict):
+            return codec.read(value), True
+        if len(value) == 1:
+            ((key, body),) = value.items()
+            if key in with_tags and isinstance(body, dict):
+                return with_tags[key].read(value), True
+        return codec.read(value), value.keys() >= required
+
+    checked_read = with_pydantic_errors(read)
+
+    def validate(value: Any, rank: Callable[[float], Any]) -> Any:
+        model, exact = checked_read(value)
+        # A probe's body is also an attach with defaults. A user's union of the two takes the member
+        # that matched exactly, and to pydantic a float is an exact float, while an int is not.
+        rank(1.0 if exact else 1)
+        return model
+
+    return core.no_info_wrap_validator_function(
+        validate,
+        core.float_schema(),
+        ref=ref,
+        metadata=_described(codec.shape),
+        serialization=_serializer(codec),
+    )
+
+
+def _serializer(codec: Codec) -> core.SerSchema:
+    def serialise(value: Any, options: core.SerializationInfo) -> Any:
+        if type(value) not in codec.classes:
+            # This tells a user's union to try its next member.
+            raise PydanticSerializationUnexpectedValue(f"expected {codec.name}")
+        return selected(codec, value, options)
+
+    return core.plain_serializer_function_ser_schema(serialise, info_arg=True)
+
+
+def _described(shape: Any) -> dict[str, Any]:
+    def json_schema(_: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        from .json_schema import definition  # It reads source files, and few programs need it.
+
+        return definition(shape, partial(_reference, handler))
+
+    return {"pydantic_js_functions": [json_schema]}
+
+
+def _reference(handler: GetJsonSchemaHandler, named: Any) -> dict[str, Any]:
+    """The `$ref` of one of our unions, models or enums. pydantic files it under `$defs`."""
+    if isinstance(named, Union):
+        schema = union_schema(named)
+    elif hasattr(named, "__layout__"):
+        schema = model_schema(named.__layout__)
+    else:
+        schema = TypeAdapter(named).core_schema
+    # The handler would write out the outermost schema in place, so it is given a list of them.
+    reference: dict[str, Any] = handler(core.list_schema(schema))["items"]
+    return reference
