@@ -220,6 +220,11 @@ export type Command =
   | { steer: RawObject }
   | { wake: RawObject };
 
+export type ConnectionKind =
+  | "anthropic_native"
+  | "openai_compat"
+  | "responses";
+
 export type CostAnswer = {
   total: u64;
   by_run: Array<[string, u64]>;
@@ -277,7 +282,7 @@ export type EndpointAttached = {
   name: string;
   base_url: string;
   dialect: DialectKind;
-  connection_kind: string;
+  connection_kind: ConnectionKind;
   models: Array<string>;
   auth?: SecretRef;
   auth_header?: string;
