@@ -2,12 +2,7 @@
 
 import json
 import random
-import tempfile
-from collections import deque
 from functools import partial
-from pathlib import Path
-
-import orjson
 
 import sprawl_wire as sw
 from sprawl_wire import rules
@@ -25,57 +20,115 @@ HOSTILE = {
 }
 
 
+def _book(attach, served):
+    """A book in which `attach` is carried out, and its first model is main."""
+    book = rules.Book()
+    payload = rules.attached_payload(attach, served, book)
+    book.apply(rules.next_event(book.head, "endpoint_attached", payload, t=0))
+    payload = rules.selected_payload(_select(book), book, None)
+    book.apply(rules.next_event(book.head, "model_selected", payload, t=0))
+    return book
+
+
+def _select(book):
+    model = book.attached("house").models[0]
+    return sw.SelectModel(
+        endpoint="house", model=model, tag="main", max_output_tokens=4096, idem=samples.IDEM
+    )
+
+
+def _with_accounts(attach):
+    accounts = [{"id": name, "reference": f"secret:pool/{name}"} for name in "abc"]
+    tuning = attach.tuning.model_copy(update={"accounts": accounts})
+    return attach.model_copy(update={"secret": None, "tuning": tuning})
+
+
 def _against_decoding(seed):
     rng, attach = random.Random(seed), samples.attach()
-    book = rules.Book.replay(samples.ledger_lines(rng, 1000))
-    endpoint, served = book.endpoint("house"), list(attach.admit)
-    select = sw.SelectModel(endpoint="house", model=served[0], tag="main", idem=samples.IDEM)
-    payload = rules.attached_payload(attach, served, book)
-    event = rules.next_event(book.head, "endpoint_attached", payload, t=0)
-    yield "`settle`", partial(rules.settle, attach, book), "the attach", attach
-    yield "`settle_tuning`", partial(rules.settle_tuning, attach.tuning), "the attach", attach
+    book, pooled = _book(attach, attach.admit), _book(_with_accounts(attach), attach.admit)
+    endpoint, main = book.endpoint("house"), sw.ModelTag.MAIN
+    usage = {"prompt_tokens": 37, "completion_tokens": 3}
     for name, call in {
+        "`settle`": partial(rules.settle, attach, book),
+        "`settle_tuning`": partial(rules.settle_tuning, attach.tuning),
         "`normalise_url`": partial(rules.normalise_url, attach.base_url, attach.dialect),
-        "`attached_payload`": partial(rules.attached_payload, attach, served, book),
-        "`selected_payload`": partial(rules.selected_payload, select, book, None),
-        "`Book.endpoint`": partial(book.endpoint, "house"),
+        "`attached_payload`": partial(rules.attached_payload, attach, attach.admit, book),
+        "`selected_payload`": partial(rules.selected_payload, _select(book), book, None),
+        "`Book.call`": partial(book.call, main),
+        "`Book.call`, 3 accounts": partial(pooled.call, main),
+        "`Endpoint.attempts`": endpoint.attempts,
+        "`Endpoint.attempts`, 3 accounts": partial(pooled.endpoint("house").attempts, held="b"),
         "`Endpoint.headers`": partial(endpoint.headers, str),
-        "`Endpoint.body`": partial(endpoint.body, {"model": "m"}),
+        "`http_failure`": partial(rules.http_failure, 429, {"Retry-After": "2"}, b'{"error":{}}'),
+        "`read_usage`": partial(rules.read_usage, endpoint.face, usage),
     }.items():
         yield name, call, "the attach", attach
-    yield "`read_payload`", partial(rules.read_payload, event), "the event", event
-    yield "`outcome_of`", partial(rules.outcome_of, attach, event), "the event", event
-    yield (
-        "`next_event`",
-        partial(rules.next_event, event, event.kind, payload, 0),
-        "the event",
-        event,
-    )
-    yield "`Book.view`", book.view, "its answer", samples.answered(book.view())
-    for rows in (10, 400, 4_000, 40_000):
-        call = partial(rules.answer_model_figures, samples.figures_query(rng, rows), book)
-        yield f"`answer_model_figures`, {rows:,} rows", call, "its answer", samples.answered(call())
+
+    answers = {"`answer_known_hosts`": rules.answer_known_hosts}
+    for count in (3, 400):
+        served = [samples.model_id(rng, number) for number in range(count)]
+        view = _book(attach.model_copy(update={"admit": ()}), served).view
+        answers[f"`Book.view`, {count} models"] = view
+    for count in (10, 400, 40_000):
+        answer = partial(rules.answer_model_figures, samples.figures_query(rng, count), book)
+        answers[f"`answer_model_figures`, {count:,} rows"] = answer
+    for name, call in answers.items():
+        yield name, call, "its answer", samples.answered(call())
 
 
-def _replay_rows(seed):
-    def over_lines(consume):
-        with path.open("rb") as lines:
-            consume(lines)
+def _body_rows(seed):
+    rng, attach = random.Random(seed), samples.attach()
+    call = _book(attach, attach.admit).call(sw.ModelTag.MAIN)
+    calls = {}
+    for size, count in (("1 KB", 1), ("1 MB", 1000)):
+        turns = [{"role": "user", "content": samples.prose(rng, 200)} for _ in range(count)]
+        calls[size] = partial(call.body, {"messages": turns}, stream=True)
+    return [[size, duration(took)] for size, took in race(calls).items()]
 
-    for share, count in ((0.01, 1_000_000), (0.1, 200_000)):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "ledger.jsonl")
-            samples.write_lines(
-                path, samples.ledger_lines(random.Random(seed), 10_000, share), count
-            )
-            consumers = {
-                "ours": rules.Book.replay,
-                "json": lambda lines: deque(map(json.loads, lines), 0),
-                "orjson": lambda lines: deque(map(orjson.loads, lines), 0),
-            }
-            took = race({name: partial(over_lines, c) for name, c in consumers.items()}, rounds=3)
-        peers = [ratio(took[name] / took["ours"]) for name in ("json", "orjson")]
-        yield [f"{count:,} lines, {share:.0%} about endpoints", duration(took["ours"]), *peers]
+
+def _openrouter_row(rng, number):
+    """The keys of a row in OpenRouter's list, with made-up values."""
+    model, window = samples.model_id(rng, number), rng.choice([32_768, 200_000, 1_048_576])
+    prices = ("prompt", "completion", "request", "image", "web_search", "input_cache_read")
+    parameters = "max_tokens response_format seed stop temperature tool_choice tools top_k top_p"
+    return {
+        "id": model,
+        "canonical_slug": model,
+        "hugging_face_id": rng.choice(["", f"Org/{model}"]),
+        "name": model.title(),
+        "created": 1_750_000_000 + number,
+        "description": samples.prose(rng, 60),
+        "context_length": window,
+        "architecture": {
+            "modality": "text+image->text",
+            "input_modalities": ["text", "image"][: rng.randint(1, 2)],
+            "output_modalities": ["text"],
+            "tokenizer": "Other",
+            "instruct_type": None,
+        },
+        "pricing": {key: f"0.00000{rng.randrange(100)}" for key in prices},
+        "top_provider": {
+            "context_length": window,
+            "max_completion_tokens": rng.choice([None, 16_384]),
+            "is_moderated": False,
+        },
+        "per_request_limits": None,
+        "supported_parameters": parameters.split(),
+    }
+
+
+def _model_list_rows(seed):
+    rng, endpoint = random.Random(seed), rules.settle(samples.attach(), rules.Book())
+
+    def read(page):
+        models = rules.ModelList(endpoint)
+        models.add(page)
+        return models.rows
+
+    for count in (10, 400, 40_000):
+        text = json.dumps({"data": [_openrouter_row(rng, number) for number in range(count)]})
+        took = race({"ours": partial(read, json.loads(text)), "json": partial(json.loads, text)})
+        yield [f"{count:,}", duration(took["ours"]), f"{ratio(took['ours'] / took['json'])}x"]
 
 
 def _try_url(text):
@@ -95,8 +148,9 @@ def run(seed):
         )
     print_table("Rules", ["Rule", "Time", "Against decoding"], rows)
 
-    heading = ["Ledger", "Ours", "`json.loads` loop", "`orjson.loads` loop"]
-    print_table("`Book.replay`: peer's time / ours", heading, _replay_rows(seed))
+    print_table("`Call.body`", ["Conversation", "Time"], _body_rows(seed))
+    heading = ["Rows with OpenRouter's keys", "Time", "Against `json.loads`"]
+    print_table("`ModelList`, from parsed JSON", heading, _model_list_rows(seed))
 
     rows = [
         [name, *map(duration, race({f: partial(f, text) for f in scans}, rounds=3).values())]
