@@ -77,7 +77,7 @@ def test_sums_are_exact_past_64_bits(spend):
 
 
 def test_an_empty_ledger_has_an_empty_report(spend):
-    assert spend("--format=json", ledger=[]) == (0, "[]\n", "")
+    assert spend("--format=json", ledger=[]) == (0, "[]\n", "f: note: it holds no record\n")
     assert spend(ledger=[])[1].splitlines()[1].split() == ["total", *"00000", "$0.000000", "0"]
 
 

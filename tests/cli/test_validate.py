@@ -170,6 +170,8 @@ IN_ATTACH = "1: /command/attach_endpoint"
         (ATTACH.replace('"secret":', '"secret":"canary","secret":'), f"{IN_ATTACH}/secret"),
         (GOOD.replace('"to"', '"\\u0074o":1,"to"'), "1: /lagged/to"),
         (f"{GOOD[:-1]},{GOOD[1:]}", "1: /lagged"),
+        ('{"log":{"a":"\\u0022\\u0022","b":1,"b":1}}', "1: /log"),
+        (ATTACH.replace('"secret":', '"secret ":'), IN_ATTACH),
         ('{"log":[{"canary":1,"canary":2}]}', "1: /log"),
     ],
 )
@@ -247,7 +249,10 @@ LEDGER = [line.decode() for line in lines(note(), call(), reply(5), note())]
 RESAVED = [f"{json.dumps(json.loads(line))}\r\n" for line in LEDGER]
 
 
-@pytest.mark.parametrize("ledger", [LEDGER, ["\ufeff\n", *RESAVED], [*LEDGER, LEDGER[0][:9]]])
+@pytest.mark.parametrize(
+    "ledger",
+    [LEDGER, ["\ufeff\n", *RESAVED], [*LEDGER, LEDGER[0][:9]], [f"[{','.join(LEDGER)}]\n"]],
+)
 def test_a_ledger_gives_its_count_and_head_hash(capsys, tmp_path, ledger):
     (tmp_path / "f").write_bytes("".join(ledger).encode())
     status, printed, notes = cli(capsys, "validate", tmp_path / "f")

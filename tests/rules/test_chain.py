@@ -141,6 +141,7 @@ def test_lines_and_records_mix_and_a_repeated_record_restores_nothing():
         ([b'{"canary\xe5\n'], "", "UTF-8"),
         (['{"canary\udce5\n'], "", "UTF-8"),
         (TEXT.replace(b"\n", b"\r"), "", "LF"),
+        (json.dumps(list(map(json.loads, LINES))), "", "on each line"),
         ([LINES[0][:9], LINES[1]], "", "not JSON"),
     ],
 )

@@ -56,6 +56,11 @@ class Capture:
         self._side, self._exact = side, exact
         self._chain = Chain(check_chain)
 
+    @property
+    def head_hash(self) -> str | None:
+        """Only if the chain has held so far."""
+        return self._chain.head_hash if self._chain.checked else None
+
     def faults(self, file: Iterable[bytes]) -> Iterator[tuple[int, Fault]]:
         """What is wrong with each bad document, after the number of its line."""
         for document in documents(file, [*_SIDE_OF_TAG, *_RECORD_KEYS]):

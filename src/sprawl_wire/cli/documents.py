@@ -6,7 +6,7 @@ a line starts as a frame does.
 """
 
 import re
-from codecs import getincrementaldecoder
+from codecs import utf_8_decode
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -171,8 +171,8 @@ def _numbered(file: Iterable[bytes]) -> _Pieces:
 
 def _decoded(number: int, line: bytes) -> str:
     try:
-        # This decoder lets a line end inside a character, as a torn one may.
-        return getincrementaldecoder("utf-8")().decode(line)
+        # Unlike `line.decode()`, this lets a line end inside a character, as a torn one may.
+        return utf_8_decode(line)[0]
     except UnicodeDecodeError:
         raise NotUtf8(number) from None
 

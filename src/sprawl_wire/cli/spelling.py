@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
+import orjson
+
 from .._codec import shapes
 
 Fault: TypeAlias = tuple[str, str]
@@ -30,14 +32,27 @@ def spelling_fault(text: bytes, written: bytes, shape: shapes.Shape, exact: bool
     """`text` has been read as `shape`, and `written` is how we write what it gave."""
     if text == written:
         return None
-    try:
-        fault = next(_dropped_keys(_parse(text.decode()), shape, ""), None)
-    except RecursionError:
-        return "", "nested too deep under an unknown or repeated key"
+    fault = None
+    if not _differs_only_in_layout(text, written):
+        try:
+            fault = next(_dropped_keys(_parse(text.decode()), shape, ""), None)
+        except RecursionError:
+            fault = "", "nested too deep under an unknown or repeated key"
     if fault or not exact:
         return fault
     byte = next(n for n, (a, b) in enumerate(zip_longest(text, written), 1) if a != b)
     return "", f"not exactly as sprawl-wire writes it, from its byte {byte} on"
+
+
+def _differs_only_in_layout(text: bytes, written: bytes) -> bool:
+    """A quick proof that no key was dropped, for text that only has other spaces and escapes."""
+    # The parser hides a repeated key, but its quotes show, unless an escaped one evens the count.
+    if text.count(b'"') != written.count(b'"') or rb"\u0022" in text:
+        return False
+    try:
+        return orjson.dumps(orjson.loads(text)) == written
+    except orjson.JSONEncodeError:  # Too deep to write.
+        return False
 
 
 def _dropped_keys(value: Any, shape: shapes.Shape, pointer: str) -> Iterator[Fault]:

@@ -46,7 +46,9 @@ def _spend(arguments: argparse.Namespace) -> int:
     try:
         for path, files in ledgers:
             head_hash = _add_ledger(files, prices, report)
-            if head_hash and head_hash in path_of:
+            if head_hash is None:
+                note(f"{path}: note: it holds no record")
+            elif head_hash in path_of:
                 note(f"{path}: note: the same ledger as {path_of[head_hash]}, so it counts again")
             path_of[head_hash] = path
     except BadLedger as finding:

@@ -119,7 +119,10 @@ def _validate_ledger(
     except BadLedger as finding:
         print(finding)
         return FINDINGS
-    count, head_hash = ledger.chain.next_seq, ledger.chain.head_hash
+    return _report_sound_ledger(label, ledger.chain.next_seq, ledger.chain.head_hash)
+
+
+def _report_sound_ledger(label: str, count: int, head_hash: str | None) -> int:
     print(printable(f"{label}: {count} read, 0 bad, head_hash {head_hash or 'none'}"))
     return OK
 
@@ -135,6 +138,8 @@ def _validate_capture(label: str, lines: Iterator[bytes], options: argparse.Name
     if not capture.read:
         print(Finding(label, 1, "", "no frame in this file"))
         return FINDINGS
+    if capture.head_hash:  # A ledger that is laid out over many lines, or as an array.
+        return _report_sound_ledger(label, capture.read, capture.head_hash)
     unchained = capture.unchained_records
     caveat = f"; the chain of {unchained} ledger records was not checked" if unchained else ""
     note(f"{label}: {capture.read} read, {bad} bad{caveat}")

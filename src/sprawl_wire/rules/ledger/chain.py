@@ -11,6 +11,7 @@ written again and that is hashed.
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from io import BytesIO, IOBase, StringIO
 from typing import Any, TypeAlias, TypeVar
 
@@ -184,25 +185,28 @@ def line_of(event: EventRecord) -> bytes:
 
 def _canonical_hash(line: bytes) -> str:
     """The hash of the line's record, or of the line itself if it can't be read as one."""
-    record, stand_in = orjson.loads(line), EventKind.RUN_STARTED
-    try:
-        # An unknown kind is written as a known one would be. No key before `kind` holds an object.
-        written = line_of(read_record(record | {"kind": stand_in.value}))
-    except WireError:
-        return blake3(line).hexdigest()
-    old, new = (b',"kind":' + orjson.dumps(kind) for kind in (stand_in, record["kind"]))
-    return blake3(written.replace(old, new, 1)).hexdigest()
+    with suppress(WireError):
+        line = _canonical_bytes(orjson.loads(line))
+    return blake3(line).hexdigest()
+
+
+def _canonical_bytes(record: Parsed) -> bytes:
+    if record["kind"] in _KNOWN_KINDS:
+        return line_of(read_record(record))
+    # An unknown kind is written as a known one would be. The record's own `kind` comes first.
+    written = _canonical_bytes(record | {"kind": "run_started"})
+    return written.replace(b',"kind":"run_started"', b',"kind":' + orjson.dumps(record["kind"]), 1)
 
 
 def _parse(line: bytes, whole: bool) -> Parsed:
     """The line's JSON, which must have a `kind`, and if `whole`, the other keys of the chain."""
+    recovery = "A ledger is UTF-8 text with one whole record on each line, ended by LF."
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError as error:
-        recovery = "A ledger is UTF-8 text with one whole record on each line, ended by LF."
         raise _broken("", not_json(error), recovery) from None
     if type(record) is not dict:
-        raise _broken("", "expected an object: a ledger has one record on each line")
+        raise _broken("", "expected an object", recovery)
     for key in ("v", "seq") if whole else ():
         if not _is_u64(record.get(key)):
             raise _broken(f"/{key}", f"expected an integer from 0 to {2**64 - 1}")
@@ -230,8 +234,8 @@ def _as_bytes(piece: str | bytes) -> bytes:
 
 def _is_torn_tail(piece: str | bytes, rest: Iterator[str | bytes]) -> bool:
     data = _as_bytes(piece)
-    # A file whose lines end in CR alone is one long piece, and must not be cut off as a tail.
-    if data.endswith(b"\n") or b"}\r{" in data:
+    # A ledger saved as one array, or with CR alone for line ends, must not be cut off as a tail.
+    if data.endswith(b"\n") or without_bom(data).startswith(b"[{") or b"}\r{" in data:
         return False
     # A file was at its end when it gave this piece, even if a city has written more since.
     return isinstance(rest, IOBase) or next(rest, None) is None

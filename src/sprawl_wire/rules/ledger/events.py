@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from blake3 import blake3
 
-from ..._codec import Payload
+from ..._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload
 from ...errors import ErrorCode, WireError
 from ...frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
 from ...frames.envelope import Answered, ServerFrame
@@ -70,6 +70,9 @@ def next_event(
 
 
 def _check_fits_a_page(event: EventRecord) -> None:
+    line = line_of(event)
+    if len(line) < MAX_FRAME_BYTES // 2 and line.count(b"{") + line.count(b"[") < MAX_DEPTH // 2:
+        return  # Far from both limits, as nearly all are, so there is no need to build the page.
     # With the longest numbers that a follower's ask and its answer can have.
     u32, u64 = 2**32 - 1, 2**64 - 1
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from types import MethodType
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from ..._codec import Model, codec_of
 from ...errors import WireError
@@ -14,6 +14,11 @@ from ...frames.spending import CacheRenewed, EmbeddingCalled, ModelCalled, Prefi
 from ..refusals import unreadable
 from .chain import Chain, Lines, Parsed, on_line
 from .payloads import read_data
+
+_Call: TypeAlias = tuple[str | None, str | None, str | None]
+"""An endpoint, an account and a model."""
+
+_UNKNOWN: _Call = None, None, None
 
 
 class Spend(Model, frozen=True):
@@ -74,10 +79,11 @@ class Meter:
     def _model_called(self, record: Parsed) -> None:
         called: ModelCalled = _payload_of(record)
         model = called.model or None
+        call: _Call
         if serving := called.provider_account:
-            call = _Call(serving.provider, serving.account, model)
+            call = serving.provider, serving.account, model
         else:
-            call = _Call(self._served.endpoint_of(model), None, model)
+            call = self._served.endpoint_of(model), None, model
         self._latest_call[_run_of(record)] = call
 
     def _model_returned(self, record: Parsed) -> Spend:
@@ -93,7 +99,7 @@ class Meter:
         called: EmbeddingCalled = _payload_of(record)
         model, tokens = called.model or None, called.prompt_tokens
         bill = {} if tokens is None else {"usage": {"input_tokens": tokens, "output_tokens": 0}}
-        return _spend(record, bill, _Call(self._served.endpoint_of(model), None, model))
+        return _spend(record, bill, (self._served.endpoint_of(model), None, model))
 
     def _cache_renewed(self, record: Parsed) -> Spend | None:
         renewed: CacheRenewed = _payload_of(record)
@@ -123,15 +129,6 @@ def spend_readers() -> dict[EventKind, Callable[[Parsed], Spend | None]]:
     """A new meter, as the readers that `Chain.read` takes."""
     meter = Meter()
     return {kind: MethodType(read, meter) for kind, read in _READERS.items()}
-
-
-class _Call(NamedTuple):
-    endpoint: str | None
-    account: str | None
-    model: str | None
-
-
-_UNKNOWN = _Call(None, None, None)
 
 
 class _ServedModels:
@@ -176,15 +173,11 @@ _read_spend: Callable[[Parsed], Spend] = codec_of(Spend).read_parsed
 
 def _spend(record: Parsed, bill: Parsed, call: _Call) -> Spend:
     """`bill` is the part of the record that may have `usage` and `billed_usd_micros`."""
-    fields = {
-        "endpoint": call.endpoint,
-        "account": call.account,
-        "model": call.model,
-        "usage": bill.get("usage"),
-        "billed": bill.get("billed_usd_micros"),
-    }
+    fields = record.copy()  # For its seq, t, run, who and kind. A Spend ignores the other keys.
+    fields["endpoint"], fields["account"], fields["model"] = call
+    fields["usage"], fields["billed"] = bill.get("usage"), bill.get("billed_usd_micros")
     try:
-        return _read_spend(record | fields)
+        return _read_spend(fields)
     except WireError as error:
         path = error.path.replace("/usage", "/data/usage")
         path, cause = path.replace("/billed", "/data/billed_usd_micros"), error.cause
