@@ -23,7 +23,7 @@ from sprawl_wire import rules
 T = TypeVar("T")
 
 RETRY_FOR_SECONDS = 300
-"""No retry starts later than this. A tuning with no `request_max_retries` would retry for ever."""
+"""From a request's first failure. With no `request_max_retries`, retries have no other end."""
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 """The most that is held in memory of one page, one error or one line of a stream."""
@@ -93,7 +93,7 @@ async def with_retries(
     Raises:
         Failed: when the tuning says to give up, or `RETRY_FOR_SECONDS` would pass.
     """
-    deadline = time.monotonic() + RETRY_FOR_SECONDS
+    deadline = None
     while True:
         try:
             return await send(attempts.endpoint)
@@ -102,6 +102,7 @@ async def with_retries(
         step = attempts.after(failure)
         if isinstance(step, sw.Refusal):
             raise Failed(step)
+        deadline = deadline or time.monotonic() + RETRY_FOR_SECONDS
         if time.monotonic() + step.wait_ms / 1000 > deadline:
             raise Failed(failure)
         account = f" as account {attempts.account}" if attempts.account else ""

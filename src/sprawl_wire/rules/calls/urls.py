@@ -36,7 +36,7 @@ class BaseUrl:
 
 
 class UrlParts(NamedTuple):
-    """Any text has parts, so a stored URL is never refused."""
+    """The pieces of a URL. Any text can be sliced, so that a stored URL is never refused."""
 
     scheme: str | None
     authority: str
