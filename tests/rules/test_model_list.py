@@ -108,6 +108,13 @@ def test_a_bad_page_is_refused_and_changes_nothing(answer, path):
     assert (models.url, models.rows) == before
 
 
+@pytest.mark.parametrize("last_id", [None, 7, "\ud800"])
+def test_a_page_that_names_no_next_one_is_the_last(last_id):
+    models = model_list()
+    models.add(page(last_id))
+    assert models.url is None
+
+
 def test_the_sixteenth_page_must_be_the_last():
     models = model_list()
     for number in range(15):
