@@ -49,7 +49,7 @@ class Checkout:
         patch = (
             "from pydantic_core import core_schema\n"
             f"real = core_schema.{schema}\n"
-            f"core_schema.{schema} = lambda **given: real(**{keywords})\n"
+            f"core_schema.{schema} = lambda **given: real(**({keywords}))\n"
         )
         self.edit("__init__.py", "\nfrom .", f"\n{patch}from .")
 

@@ -80,7 +80,7 @@ EDITS = {
         ["default-changed EventRecord.ig shape loses loses"],
     ),
     "derived default": (
-        [("frames/endpoints.py", '"openai_compat"', '"chat"')],
+        [("frames/endpoints.py", '"openai_compat"', '"responses"')],
         [
             "default-changed EndpointSummary.connection_kind shape reads reads",
             "default-changed EndpointAttached.connection_kind package reads reads",

@@ -144,7 +144,8 @@ def test_a_correction_excuses_one_finding_against_one_release(checkout):
 
 def test_a_frame_that_a_release_read_must_still_read(checkout):
     # With its goldens deleted, only the release remembers the frame.
-    checkout.alter_schemas("int_schema", "given and {**given, 'le': 1000}")
+    one_less = "{**given, 'le': 2**32 - 2} if given.get('le') == 2**32 - 1 else given"
+    checkout.alter_schemas("int_schema", one_less)
     for path in checkout.golden.glob("frames/client/*"):
         path.unlink()
     status, printed = checkout.run("update")

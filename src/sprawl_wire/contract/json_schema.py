@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 
 from .description import (
     Definition,
-    Description,
     FieldEntry,
     UnionType,
     is_required,
@@ -16,17 +15,6 @@ from .description import (
 Schema: TypeAlias = dict[str, Any]
 Refer: TypeAlias = Callable[[str], Schema]
 """Gives the schema to write where a named type is used."""
-
-
-def inline_schema(reference: str, description: Description) -> Schema:
-    """With no `$ref`, so that it can stand anywhere in a user's own schema."""
-
-    def refer(name: str) -> Schema:
-        definition = description[name]
-        title = {"title": name} if definition["kind"] in ("struct", "union", "words") else {}
-        return title | definition_schema(definition, refer)
-
-    return _reference_schema(reference, refer)
 
 
 def definition_schema(definition: Definition, refer: Refer) -> Schema:

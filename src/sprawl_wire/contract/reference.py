@@ -1,9 +1,6 @@
 """The manual's page of frames: shapes from the description, meanings from the docstrings."""
 
-import ast
-import inspect
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from textwrap import fill
 
 from .._codec import shapes
@@ -102,11 +99,12 @@ def _union(union: shapes.Union) -> Iterator[str]:
 
 def _struct(struct: shapes.Struct, definition: StructType) -> Iterator[str]:
     summary = _summary(struct.cls) + " An unknown key is refused." * struct.closed
+    properties = struct.cls.model_json_schema().get("properties")  # These have the docstrings.
     yield from ("", f"### {struct.name}", "", fill(summary, 100), "")
     yield from ("| Field | Type | Meaning |", "| --- | --- | --- |")
-    meanings = _field_docstrings(struct.cls)
-    for field, entry in zip(struct.fields, definition["fields"], strict=True):
-        yield f"| `{field.key}` | `{notation(entry)}` | {meanings.get(field.name, '')} |"
+    for field in definition["fields"]:
+        meaning = properties[field["key"]].get("description", "")
+        yield f"| `{field['key']}` | `{notation(field)}` | {meaning} |"
 
 
 def _values(shape: shapes.Shape) -> str | None:
@@ -124,16 +122,3 @@ def _values(shape: shapes.Shape) -> str | None:
 
 def _summary(cls: type) -> str:
     return " ".join((cls.__doc__ or "").split())
-
-
-def _field_docstrings(cls: type) -> dict[str, str]:
-    try:
-        (declaration,) = ast.parse(inspect.getsource(cls)).body
-    except OSError:  # The class is derived from another, and has no source of its own.
-        return {}
-    found = {}
-    for pair in pairwise(ast.iter_child_nodes(declaration)):
-        match pair:
-            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                found[name] = " ".join(text.split())
-    return found
