@@ -4,6 +4,7 @@ Each peer checks integer bounds, patterns and words. None checks payloads or dep
 """
 
 import re
+import warnings
 from functools import reduce
 from operator import or_
 from typing import Annotated, Any, Literal, NewType
@@ -14,6 +15,7 @@ import cattrs.preconf.orjson
 import msgspec
 import orjson
 import pydantic
+from typing_extensions import TypedDict
 
 from sprawl_wire._codec import shapes
 
@@ -27,6 +29,9 @@ class _Peer:
             self._types[id(shape)] = self._declare(shape)
         return self._types[id(shape)]
 
+    def enum(self, members):
+        return type(members[0])
+
     def _declare(self, shape):
         match shape:
             case shapes.Boolean():
@@ -36,13 +41,15 @@ class _Peer:
             case shapes.Text(pattern=pattern):
                 return self.pattern(f"^(?:{pattern})$") if pattern else str
             case shapes.Enum(members=members):
-                return type(members[0])
+                return self.enum(members)
             case shapes.Json():
                 return Any
             case shapes.Nullable(item):
                 return self.type_of(item) | None
             case shapes.ListOf(item):
                 return list[self.type_of(item)]
+            case shapes.Pair(items):
+                return tuple[tuple(map(self.type_of, items))]
             case shapes.Newtype(field=field):
                 return self.type_of(field.shape)
             case shapes.Struct():
@@ -56,40 +63,70 @@ def _default(field):
 
 
 class Pydantic(_Peer):
-    """As a code generator writes it: a wrapper model a tag, in smart unions of the real size."""
+    """The strongest pydantic form that we know of.
+
+    Frozen models whose fields have the wire's keys, a callable discriminator over one-key
+    `TypedDict`s, and orjson at both ends. It keeps a union's value as a dict.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self._omitted = {}
 
     def integer(self, least, most):
-        return Annotated[int, pydantic.Field(ge=least, le=most)]
+        return Annotated[int, pydantic.Field(strict=True, ge=least, le=most)]
 
     def pattern(self, pattern):
         return Annotated[str, pydantic.Field(pattern=pattern)]
 
-    def struct(self, shape):
-        def declare(field):
-            if not field.omit:
-                return pydantic.Field(alias=field.key)
-            default = _default(field)
-            return pydantic.Field(default, exclude_if=lambda value: value == default)
+    def enum(self, members):
+        return Literal[tuple(members)]
 
-        fields = {field.name: (self.type_of(field.shape), declare(field)) for field in shape.fields}
-        return pydantic.create_model(shape.name, **fields)
+    def struct(self, shape):
+        fields = {
+            field.key: (self.type_of(field.shape), _default(field) if field.omit else ...)
+            for field in shape.fields
+        }
+        with warnings.catch_warnings(action="ignore"):  # A field named `schema` hides a method.
+            model = pydantic.create_model(shape.name, __config__={"frozen": True}, **fields)
+        if omitted := [(field.key, _default(field)) for field in shape.fields if field.omit]:
+            self._omitted[model] = omitted
+        return model
 
     def union(self, shape):
-        def wrapper(variant):
+        def member(variant):
             if variant.body is None:
                 return Literal[variant.tag]
-            body = (self.type_of(variant.body), pydantic.Field(alias=variant.tag))
-            return pydantic.create_model(variant.tag, __config__={"extra": "forbid"}, body=body)
+            return TypedDict(variant.tag, {variant.tag: self.type_of(variant.body)})
 
-        return reduce(or_, map(wrapper, shape.variants))
+        def tag_of(value):
+            if type(value) is str:
+                return value
+            if type(value) is dict and len(value) == 1:
+                (tag,) = value
+                return tag
+            return None
+
+        members = [Annotated[member(v), pydantic.Tag(v.tag)] for v in shape.variants]
+        return Annotated[reduce(or_, members), pydantic.Discriminator(tag_of)]
 
     def codec(self, shape):
-        root = pydantic.RootModel[self.type_of(shape)]
-        return root.model_validate_json, lambda value: value.model_dump_json(by_alias=True)
+        validate = pydantic.TypeAdapter(self.type_of(shape)).validator.validate_python
+        omitted = self._omitted
 
-    def fed_by_orjson(self, shape):
-        validate = pydantic.RootModel[self.type_of(shape)].model_validate
-        return lambda text: validate(orjson.loads(text))
+        def fields_of(model):
+            fields = model.__dict__
+            if type(model) in omitted:
+                fields = fields.copy()
+                for key, default in omitted[type(model)]:
+                    if fields[key] == default:
+                        del fields[key]
+            return fields
+
+        return (
+            lambda text: validate(orjson.loads(text)),
+            lambda value: orjson.dumps(value, fields_of).decode(),
+        )
 
 
 class Cattrs(_Peer):

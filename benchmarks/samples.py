@@ -161,6 +161,9 @@ def answered(outcome):
     return sw.Answered(ask_id=1, as_of=42, outcome=outcome)
 
 
+WITH_UNTYPED_JSON = ("event", "history, 500 events", "`OtherAnswer`, 20 KB")
+
+
 def frames(seed):
     """(name, side, frame) for each row of the tables."""
     rng = random.Random(seed)
@@ -173,6 +176,8 @@ def frames(seed):
     yield "`EndpointsAnswer`, 5 x 60", "server", answered(endpoints_answer(rng, 5, 60))
     yield "delta", "server", sw.Delta(run=RUN, increment=sw.Said(text=prose(rng, 4)))
     yield "event", "server", event(rng)
+    page = sw.HistoryAnswer(records=[event(rng, seq) for seq in range(500)])
+    yield "history, 500 events", "server", answered(page)
     yield "`OtherAnswer`, 20 KB", "server", answered(other_answer(rng, 210))
 
 
