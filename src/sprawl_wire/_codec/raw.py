@@ -122,8 +122,10 @@ def from_parsed(cls: type[R], room: int, object_only: bool, value: Any) -> R:
     # One level at a time, in C: what a dict or a list refers to is its contents.
     depth, level = 1, get_referents(value)
     while level:
-        if is_payload and float in map(type, level):
-            raise Unfit(_FLOAT_IN_PAYLOAD)
+        if is_payload:
+            for item in level:
+                if type(item) is float:
+                    raise Unfit(_FLOAT_IN_PAYLOAD)
         if depth == room:
             if any(type(item) in (dict, list) for item in level):
                 raise Unfit(_TOO_DEEP)
