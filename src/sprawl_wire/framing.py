@@ -7,6 +7,7 @@ from .frames.envelope import ClientFrame, ServerFrame
 
 CLIENT = codec_of(ClientFrame)
 SERVER = codec_of(ServerFrame)
+_decode_client, _decode_server = CLIENT.decode, SERVER.decode
 
 
 class _WireForms(dict[type, Any]):
@@ -43,7 +44,7 @@ def decode_client(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> Cli
     Raises:
         WireError: if it is no such frame, or is over `max_bytes`.
     """
-    frame: ClientFrame = CLIENT.decode(message, max_bytes)
+    frame: ClientFrame = _decode_client(message, max_bytes)
     return frame
 
 
@@ -53,5 +54,5 @@ def decode_server(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> Ser
     Raises:
         WireError: if it is no such frame, or is over `max_bytes`.
     """
-    frame: ServerFrame = SERVER.decode(message, max_bytes)
+    frame: ServerFrame = _decode_server(message, max_bytes)
     return frame

@@ -1,5 +1,6 @@
 """Reads and writes one shape, and turns every failure into a `WireError`."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -44,23 +45,30 @@ class Codec:
     def _read_python(self) -> Read:
         return reader(self.shape, Source.PYTHON, self.level)
 
-    def decode(self, text: JsonText, max_bytes: int) -> Any:
-        """Read JSON text by the wire's rules."""
-        try:
-            # No item of a str or a memoryview takes over 8 bytes, so short text needs no count.
-            if len(text) * 8 > max_bytes and utf8_size(text, max_bytes) > max_bytes:
-                raise Unfit(too_large(max_bytes))
-            return self._read_parsed(orjson.loads(text))
-        except (ValidationError, Unfit) as failure:
-            unfit = explain(self.shape, failure)
-        except orjson.JSONDecodeError as error:
-            unfit = Unfit(not_json(error))
-        except (TypeError, ValueError):
-            unfit = Unfit("expected JSON as str, bytes, bytearray or memoryview")
-        for builtin in (str, bytes, bytearray):  # orjson takes no subclass of these.
-            if isinstance(text, builtin) and type(text) is not builtin:
-                return self.decode(builtin().join([text]), max_bytes)  # type: ignore[list-item]
-        raise mismatch(self._action, unfit.path, unfit.cause)
+    @cached_property
+    def decode(self) -> Callable[[JsonText, int], Any]:
+        """`decode(text, max_bytes)` reads JSON text by the wire's rules."""
+        # A closure, because looking these up would be a tenth of a small frame's time.
+        read, loads = self._read_parsed, orjson.loads
+
+        def decode(text: JsonText, max_bytes: int) -> Any:
+            try:
+                # No item of a str or a memoryview takes over 8 bytes, so short text needs no count.
+                if len(text) * 8 > max_bytes and utf8_size(text, max_bytes) > max_bytes:
+                    raise Unfit(too_large(max_bytes))
+                return read(loads(text))
+            except (ValidationError, Unfit) as failure:
+                unfit = explain(self.shape, failure)
+            except orjson.JSONDecodeError as error:
+                unfit = Unfit(not_json(error))
+            except (TypeError, ValueError):
+                unfit = Unfit("expected JSON as str, bytes, bytearray or memoryview")
+            for builtin in (str, bytes, bytearray):  # orjson takes no subclass of these.
+                if isinstance(text, builtin) and type(text) is not builtin:
+                    return decode(builtin().join([text]), max_bytes)  # type: ignore[list-item]
+            raise mismatch(self._action, unfit.path, unfit.cause)
+
+        return decode
 
     def read_parsed(self, value: Any) -> Any:
         """Read what `orjson.loads` gave. The result keeps parts of it, so don't change it after."""

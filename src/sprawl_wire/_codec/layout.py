@@ -57,7 +57,7 @@ class Layout:
 
     def build(self, model: Any, keywords: Fields) -> None:
         """Give a new model the fields that `keywords` ask for."""
-        checked(self._action, self.struct, self._build, (model, keywords))
+        checked(self._action, self.struct, self._fill, model, keywords)
 
     def updated(self, model: Any, update: Mapping[str, Any]) -> Any:
         """A copy of `model` with `update` applied."""
@@ -72,9 +72,9 @@ class Layout:
         return keyword_reader(self.struct, self.codec.level)
 
     @cached_property
-    def _build(self) -> Callable[[tuple[Any, Fields]], Any]:
+    def _fill(self) -> Callable[[Any, Fields], Any]:
         read, fill = self._read_keywords, filler(self.struct, Source.PYTHON)
-        return lambda call: fill(call[0], read(call[1]))
+        return lambda model, keywords: fill(model, read(keywords))
 
 
 class NewtypeLayout(Layout):

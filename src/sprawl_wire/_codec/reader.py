@@ -260,30 +260,37 @@ def _newtype_reader(newtype: Newtype, source: Source, level: int) -> Read:
     return read_newtype
 
 
-def _holds_raw(shape: Shape) -> bool:
-    return any(isinstance(part, Json) for part in reachable(shape))
+def _holds_raw(shape: Shape | None) -> bool:
+    return shape is not None and any(isinstance(part, Json) for part in reachable(shape))
 
 
 # Unions
 
 
 def _union_reader(union: Union, source: Source, level: int) -> Read:
-    variants = {variant.tag: variant for variant in union.variants}
-    with_body = {v.tag: v.body for v in union.variants if v.body is not None}
+    with_body = {v.tag: v for v in union.variants if v.body is not None}
     bare = {v.tag: _bare_model(v) for v in union.variants if v.body is None}
-    readers: dict[str, Read] = {}  # Each is compiled when its tag is first met.
+    compiled: dict[str, tuple[Read, Any, bool]] = {}  # Each when its tag is first met.
 
     def read_tagged(value: Any) -> Any:
-        if isinstance(value, dict) and len(value) == 1:
+        if type(value) is dict and len(value) == 1:
             (tag,) = value
-            if tag not in readers:
-                if tag not in with_body:
-                    raise unexpected(union, value)
-                readers[tag] = _holding(variants[tag], reader(with_body[tag], source, level + 1))
             try:
-                return readers[tag](value[tag])
+                read_body, cls, is_newtype = compiled[tag]
+            except KeyError:
+                if tag not in with_body:
+                    raise unexpected(union, value) from None
+                compiled[tag] = _body_reader(with_body[tag], source, level + 1)
+                return read_tagged(value)
+            try:
+                body = read_body(value[tag])
             except (ValidationError, Unfit) as failure:
-                raise explain(with_body[tag], failure, f"/{tag}") from None
+                raise explain(with_body[tag].body, failure, f"/{tag}") from None
+            if cls is None:
+                return body
+            model = new(cls)
+            set_fields(model, {tag: body} if is_newtype else body)
+            return model
         if isinstance(value, str) and value in bare:
             return bare[value]
         raise unexpected(union, value)
@@ -296,15 +303,17 @@ def _union_reader(union: Union, source: Source, level: int) -> Read:
         for variant in union.variants
         for leaf in (leaves(variant.body) if isinstance(variant.body, Union) else [variant])
     }
+    holding_raw = {leaf.cls for leaf in leaves(union) if _holds_raw(leaf.body)}
 
     def read_python(value: Any) -> Any:
-        variant = variant_of.get(type(value))
-        if variant is None:
-            return read_tagged(value)
-        # A model is fit already, except for the depth of untyped JSON in its new place.
-        tag, body = (value.tag, value.body) if variant.untyped else (variant.tag, value)
-        if tag in with_body:
-            read_tagged({tag: body})
+        cls = type(value)
+        if cls not in variant_of:
+            return read_tagged(dict(value) if isinstance(value, dict) else value)
+        if cls in holding_raw:  # How deep that may go depends on where the model is put.
+            variant = variant_of[cls]
+            tag, body = (value.tag, value.body) if variant.untyped else (variant.tag, value)
+            if tag in with_body:
+                read_tagged({tag: body})
         return value
 
     return read_python
@@ -314,9 +323,19 @@ def _bare_model(variant: Variant) -> Any:
     return assembler(variant.cls)({"tag": variant.tag, "body": None} if variant.untyped else {})
 
 
-def _holding(variant: Variant, read_body: Read) -> Read:
-    """A typed variant's body is its model. An untyped one's is put in a model, beside its tag."""
-    if not variant.untyped:
-        return read_body
-    assemble = assembler(variant.cls)
-    return lambda body: assemble({"tag": variant.tag, "body": read_body(body)})
+def _body_reader(variant: Variant, source: Source, level: int) -> tuple[Read, Any, bool]:
+    """How to read a variant's body, the class to make of that, and whether it is a newtype.
+
+    With no class, the reader makes the model. In a frame the union does, which saves a call that
+    is a tenth of a delta's time.
+    """
+    match variant.body:
+        case Struct() as struct if source is Source.FRAME:
+            fields = SchemaValidator(_wire_fields(struct, source, level))
+            return fields.validate_python, variant.cls, False
+        case Newtype(field=field) if source is Source.FRAME:
+            return reader(field.shape, source, level), variant.cls, True
+    read = reader(variant.body, source, level)
+    if variant.untyped:
+        return lambda body: {"tag": variant.tag, "body": read(body)}, variant.cls, False
+    return read, None, False

@@ -1,8 +1,8 @@
 """pydantic's options for leaving fields out of a dump, such as `exclude` and `exclude_unset`."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import orjson
 from pydantic_core import to_jsonable_python
@@ -11,12 +11,11 @@ from pydantic_core.core_schema import SerializationInfo
 from .codec import Codec
 from .instances import Fields, given_keys
 from .raw import RawJson
-from .shapes import Field, ListOf, Newtype, Nullable, Shape, Struct, Union, Variant
-from .writer import Getter, body_getter
+from .shapes import ListOf, Newtype, Nullable, Shape, Struct, Union, Variant
+from .writer import ChooseFields, Getter, body_getter, wire_fields
 
 
-@dataclass(frozen=True)
-class _Choice:
+class _Choice(NamedTuple):
     """The options that apply to every model in a dump."""
 
     by_name: bool
@@ -24,46 +23,45 @@ class _Choice:
     exclude_defaults: bool
     exclude_none: bool
 
-    def __call__(self, struct: Struct) -> Getter:
-        fields = struct.held_fields
 
-        def chosen_fields(model: Any) -> Fields:
-            values = vars(model)
-            return {
-                field.name if self.by_name else field.key: values[field.key]
-                for field in fields
-                if not self._leaves_out(model, field, values[field.key])
-            }
-
-        return chosen_fields
-
-    def _leaves_out(self, model: Any, field: Field, value: Any) -> bool:
-        if self.exclude_none and value is None:
-            return True
-        if self.exclude_defaults and value == field.keyword_default:
-            return True
-        # A patch that clears a field must say so, though the wire would omit it.
-        if self.exclude_unset:
-            return field.key not in given_keys(model)
-        return bool(field.omit and value == field.wire_default)
-
-    def form(self, value: Any) -> Any:
-        """Stands in for `wire_form`."""
-        if isinstance(value, RawJson):
-            return value.__wire__
-        return value.__layout__.wire_getter(self)(value)
+@cache
+def _chooser(choice: _Choice) -> ChooseFields:
+    return partial(_chosen_fields, choice)
 
 
-_AS_ON_THE_WIRE = _Choice(False, False, False, False)
+def _chosen_fields(choice: _Choice, struct: Struct) -> Getter:
+    by_name, exclude_unset, exclude_defaults, exclude_none = choice
+    on_the_wire = wire_fields(struct)
+    declared = {field.key: field for field in struct.held_fields}
+
+    def chosen_fields(model: Any) -> Fields:
+        if exclude_unset:  # A patch that clears a field must say so, though the wire would omit it.
+            given = given_keys(model)
+            fields = {key: value for key, value in vars(model).items() if key in given}
+        else:
+            fields = on_the_wire(model)
+        if exclude_none:
+            fields = {key: value for key, value in fields.items() if value is not None}
+        if exclude_defaults:
+            fields = {k: v for k, v in fields.items() if v != declared[k].keyword_default}
+        return {declared[key].name: value for key, value in fields.items()} if by_name else fields
+
+    return chosen_fields
 
 
 def selected(codec: Codec, value: Any, options: SerializationInfo) -> Any:
     """The JSON of `value` as plain dicts and lists, less what `options` leave out."""
     by_name = options.by_alias is False
-    choice = _Choice(by_name, options.exclude_unset, options.exclude_defaults, options.exclude_none)
-    if choice != _AS_ON_THE_WIRE:
-        body = body_getter(codec.shape, choice)(value)
-        data = orjson.loads(orjson.dumps(body, choice.form, codec.key_order))
+    choice = by_name, options.exclude_unset, options.exclude_defaults, options.exclude_none
+    if any(choice):
+        choose = _chooser(_Choice(*choice))
+
+        def form(part: Any) -> Any:
+            is_raw = isinstance(part, RawJson)
+            return part.__wire__ if is_raw else part.__layout__.wire_getter(choose)(part)
+
+        body = body_getter(codec.shape, choose)(value)
+        data = orjson.loads(orjson.dumps(body, form, codec.key_order))
     else:
         data = codec.dump(value)
     if options.include is None and options.exclude is None:

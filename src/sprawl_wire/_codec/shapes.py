@@ -111,8 +111,8 @@ class Newtype(NamedTuple):
 
 class Variant(NamedTuple):
     tag: str
-    body: "Shape | None"
-    """None for a variant that is written as its bare tag."""
+    body: Any
+    """Its `Shape`, or None for a variant that is written as its bare tag."""
     cls: Any = None
     """None for a wrapper, whose body is another union."""
     untyped: bool = False

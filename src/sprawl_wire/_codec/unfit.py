@@ -42,10 +42,10 @@ def mismatch(action: str, path: str, cause: str) -> WireError:
     return WireError(ErrorCode.E_WIRE_MISMATCH, action, path, cause)
 
 
-def checked(action: str, shape: Shape, read: Callable[[Any], Any], value: Any) -> Any:
-    """`read(value)`, with any failure to fit `shape` raised as a `WireError`."""
+def checked(action: str, shape: Shape, read: Callable[..., Any], *arguments: Any) -> Any:
+    """`read(*arguments)`, with any failure to fit `shape` raised as a `WireError`."""
     try:
-        return read(value)
+        return read(*arguments)
     except (ValidationError, Unfit) as failure:
         unfit = explain(shape, failure)
         error = mismatch(action, unfit.path, unfit.cause)

@@ -50,6 +50,8 @@ def body_getter(shape: Shape, choose: ChooseFields = wire_fields) -> Getter:
             return (lambda model: to_stored(dict(getter(model)))) if to_stored else getter
         case Newtype(field=field):
             return attrgetter(field.key)
+        case Union(under=None) if choose is wire_fields:
+            return wire_form
         case Union(under=str(under)):
             return lambda model: model.__layout__.wire_getter(choose)(model)[under]
     return lambda value: value
