@@ -1,12 +1,19 @@
-"""Prints the tables of docs/performance.md."""
+"""Times every public call and command. docs/performance.md has the figures that matter most."""
 
 import argparse
 import platform
 from importlib.metadata import version
 
-from . import calls, commands, frames, rules
+from . import calls, commands, frames, ledger, protocol, rules
 
-SUITES = {"frames": frames, "calls": calls, "rules": rules, "commands": commands}
+SUITES = {
+    "frames": frames,
+    "calls": calls,
+    "protocol": protocol,
+    "rules": rules,
+    "ledger": ledger,
+    "commands": commands,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=SUITES)

@@ -6,7 +6,7 @@ import pytest
 
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 SNIPPET = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -15,7 +15,8 @@ SNIPPET = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
     [page for page in PAGES if SNIPPET.search(page.read_text("utf-8"))],
     ids=lambda p: p.name,
 )
-def test_a_pages_snippets_run_in_order_and_print_what_they_say(page, capsys):
+def test_a_pages_snippets_run_in_order_and_print_what_they_say(page, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
     program = "".join(SNIPPET.findall(page.read_text("utf-8")))
     exec(compile(program, f"<{page.name}>", "exec"), {"__name__": __name__})
     assert capsys.readouterr().out.splitlines() == re.findall(
@@ -23,11 +24,14 @@ def test_a_pages_snippets_run_in_order_and_print_what_they_say(page, capsys):
     )
 
 
-def test_every_link_to_a_file_leads_to_one():
-    targets = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
-    ]
-    assert targets
-    assert [target for target in targets if not target.exists()] == []
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_in(target)
