@@ -4,7 +4,6 @@ import random
 from itertools import cycle, islice
 
 import sprawl_wire as sw
-from sprawl_wire import rules
 
 RUN = "01990000-aaaa-7bbb-8ccc-0123456789ab"
 IDEM = "idem1-" + "0" * 32
@@ -179,21 +178,6 @@ def frames(seed):
     page = sw.HistoryAnswer(records=[event(rng, seq) for seq in range(500)])
     yield "history, 500 events", "server", answered(page)
     yield "`OtherAnswer`, 20 KB", "server", answered(other_answer(rng, 210))
-
-
-def ledger_lines(rng, count, endpoint_share=0.01):
-    """An attach, then tool results mixed with attaches and selections."""
-    book, command = rules.Book(), attach()
-    payload = rules.attached_payload(command, command.admit, book)
-    book.apply(attached := rules.next_event(None, "endpoint_attached", payload, t=0))
-    select = sw.SelectModel(endpoint="house", model=command.admit[0], tag="main", idem=IDEM)
-    payload = rules.selected_payload(select, book, None)
-    endpoint_events = [attached, rules.next_event(attached, "model_selected", payload, t=0)]
-    later = (
-        rng.choice(endpoint_events) if rng.random() < endpoint_share else event(rng, seq)
-        for seq in range(1, count)
-    )
-    return [record.model_dump_json() for record in (attached, *later)]
 
 
 def write_lines(path, lines, count):
