@@ -124,10 +124,11 @@ def test_ask_ids_wrap_and_skip_those_that_are_pending():
     assert [client.ask(VIEW).ask_id for _ in range(2)] == [2**32 - 1, 2]
 
 
-def test_an_unreadable_answer_ends_its_ask_with_our_own_refusal():
+@pytest.mark.parametrize("rest", ['{"canary":1}', r'"canary\ud800"', "NaN", "1e999"])
+def test_an_unreadable_answer_ends_its_ask_with_our_own_refusal(rest):
     client = live()
     ask = client.ask(VIEW)
-    message = '{"answered":{"ask_id":1,"as_of":0,"outcome":{"answer":{"canary":1}}}}'
+    message = '{"answered":{"ask_id":1,"as_of":0,"outcome":{"answer":' + rest + "}}}"
     (replied,) = client.receive(message)
     assert (replied.request, replied.outcome.code) == (ask, "E_WIRE_MISMATCH")
     assert "canary" not in repr(replied)
@@ -143,6 +144,7 @@ def test_an_unreadable_answer_ends_its_ask_with_our_own_refusal():
         '{"answered":{"ask_id":1},"log":1}',
         '{"answered":{"ask_id":1',
         '{"answered":[1]}',
+        pytest.param("[" * 100_000, id="deep"),
         '{"event":{"seq":0}}',
         "\ud800",
         "",
@@ -245,6 +247,8 @@ def test_a_programs_mistake_is_not_a_wire_error():
         live().receive(None)
     with pytest.raises(TypeError, match="EndpointView is not a command"):
         live().command(VIEW)
+    with pytest.raises(TypeError, match="EndpointView is not a command or an Ask"):
+        live().forget(VIEW)
 
 
 @pytest.mark.parametrize("saved", [{"next_seq": -1}, {"next_seq": "3"}, {"epoch": "lab"}])

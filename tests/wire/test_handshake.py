@@ -11,9 +11,10 @@ def test_the_hash_is_the_one_that_sprawling_published():
 
 @pytest.mark.parametrize("wire_v", range(79, 84))
 def test_both_sides_of_one_version_agree(wire_v):
-    welcome = sw.welcome(sw.hello("t", wire_v), wire_v, token="t", city="lab", resume_from=4)
+    ledger = {"city": "lab", "resume_from": 4, "epoch": HASH}
+    welcome = sw.welcome(sw.hello("t", wire_v), wire_v, token="t", **ledger)
     sw.check_handshake(welcome, wire_v)
-    assert (welcome.wire_v, welcome.city, welcome.resume_from) == (wire_v, "lab", 4)
+    assert welcome == sw.Welcome(wire_v=wire_v, schema_=sw.schema_hash(wire_v), **ledger)
 
 
 @pytest.mark.parametrize("wire_v", [78, 84, -1, "82", 82.0, None])

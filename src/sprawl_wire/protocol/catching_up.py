@@ -34,7 +34,7 @@ class EventOrder:
     """A client's place in a ledger. A call that raises leaves it as it was."""
 
     def __init__(self, next_seq: int | None, epoch: str | None) -> None:
-        self.has_start = next_seq is not None
+        self.has_start = next_seq is not None  # If not, the first welcome gives it.
         self.next_seq = next_seq or 0
         self.epoch = epoch
         self._end = 0
@@ -69,7 +69,7 @@ class EventOrder:
         """The events to deliver now that this one has arrived."""
         seq = event.seq
         if seq == self.next_seq:
-            if seq == 0 or self._held:
+            if seq == 0 or self._held:  # It gives the epoch, or held events may follow it.
                 return self._advance([event])
             self.next_seq = seq + 1  # The usual case, kept short for speed.
             return [event]

@@ -16,13 +16,13 @@ and `catching_up.py` has the client's place in the ledger. This module sends eac
 them, and they meet in one place: an event that is delivered ends the command whose key it has.
 """
 
+import json
 import re
+from contextlib import suppress
 from enum import Enum
 from typing import TypeAlias
 
-import orjson
-
-from .._codec import MAX_FRAME_BYTES, codec_of, too_large
+from .._codec import MAX_FRAME_BYTES, codec_of, text_at, too_large
 from ..errors import ErrorCode, WireError
 from ..frames.commands import Command, OtherCommand
 from ..frames.envelope import Accepted, Answered, Ask, Outcome, ServerFrame, Welcome
@@ -38,10 +38,9 @@ from .pending import REPEATABLE_COMMANDS, Pending, Replied, Request
 
 Item: TypeAlias = Replied | ServerFrame
 
+_COMMANDS = (*REPEATABLE_COMMANDS, OtherCommand)
 _State = Enum("_State", ["NEW", "GREETING", "LIVE", "CLOSED"])
-_NEW, _GREETING, _LIVE, _CLOSED = _State
-
-_keys_in = re.compile('idem":"([^"]*)').findall
+_NEW, _GREETING, _LIVE, _CLOSED = _State  # Globals are quicker to look up than enum members.
 
 
 class ClientProtocol:
@@ -134,7 +133,7 @@ class ClientProtocol:
                 Nothing is kept.
             TypeError: it is no command.
         """
-        if not isinstance(command, (*REPEATABLE_COMMANDS, OtherCommand)):
+        if not isinstance(command, _COMMANDS):
             raise TypeError(f"{type(command).__name__} is not a command")
         self._pending.add(command, encode(command, max_bytes=self._max_bytes))
 
@@ -150,7 +149,12 @@ class ClientProtocol:
 
         Some requests never get a reply, so give each a deadline and then call this. The city may
         still carry out a command that has left.
+
+        Raises:
+            TypeError: it is neither a command nor an `Ask`, such as the one that `ask` gave.
         """
+        if not isinstance(request, (Ask, *_COMMANDS)):
+            raise TypeError(f"{type(request).__name__} is not a command or an Ask")
         self._pending.forget(request)
 
     def outgoing(self) -> list[str]:
@@ -193,6 +197,7 @@ class ClientProtocol:
         return self._take_unreadable(message, unreadable)
 
     def _receive_unusual(self, message: Message) -> list[Item]:
+        """Any message but text on a live socket."""
         if self._state is _NEW:
             raise RuntimeError("call connected() when a socket opens, before receive()")
         if self._state is _CLOSED:
@@ -239,6 +244,7 @@ class ClientProtocol:
         return command is not None
 
     def _take_unreadable(self, message: str, error: WireError) -> list[Item]:
+        """An answer that we can't read still ends its ask. Any other such message is an error."""
         self._check_size(message)
         ask_id = _ask_id_in(message)
         if ask_id is None:
@@ -264,21 +270,19 @@ class ClientProtocol:
         items: list[Item] = []
         for event in events:
             items.append(event)
-            # Reading `idem` parses the data, so first search its text for a key of ours.
-            may_be_ours = waiting and not waiting.keys().isdisjoint(_keys_in(event.data.text))
-            if may_be_ours and (key := event.idem) in waiting:
+            # Quicker than `event.idem`, which checks the key's form. Ours are all well formed.
+            if waiting and (key := text_at(event.data, "idem")) in waiting:
                 items.append(Replied(self._pending.remove(key), event))
         return items
 
 
 def _ask_id_in(message: str) -> int | None:
     """The `ask_id` of an `answered`, whatever the rest of it holds."""
-    try:
-        match frame := orjson.loads(message):
+    # Python's own parser gets past what the wire's refuses, such as a lone surrogate or NaN.
+    with suppress(ValueError, RecursionError):
+        match frame := json.loads(message):
             case {"answered": {"ask_id": ask_id}} if len(frame) == 1:
-                return int(codec_of(u32).read_parsed(ask_id))
-    except (orjson.JSONDecodeError, WireError):
-        pass
+                return int(codec_of(u32).read(ask_id))
     return None
 
 
@@ -286,6 +290,7 @@ def _without_token(refusal: Refusal, token: str | None) -> Refusal:
     """The text of a refused hello goes into an error, and the city may have quoted the token."""
     if not token:
         return refusal
+    # As a whole word, or a short token would be found in the middle of other words.
     quoted = re.compile(rf"(?<!\w){re.escape(token)}(?!\w)")
     texts = {"action": refusal.action, "subject": refusal.subject, "recovery": refusal.recovery}
     return refusal.model_copy(update={k: quoted.sub("<hidden>", v) for k, v in texts.items()})
