@@ -101,29 +101,31 @@ class City:
         rows = None if isinstance(found, rules.ProbeFailure) else found
         payload = rules.attached_payload(command, rows, self.book)
         self.ledger.append(sw.EventKind.ENDPOINT_ATTACHED, payload, command.idem)
-        self._listed.pop(command.name, None)
-        self._keep_list(command.name, found)
+        if rows is None and (attached := self.book.attached(command.name)) and attached.probed:
+            self._listed.pop(command.name, None)  # It has a list, which could not be read now.
+        else:
+            self._listed[command.name] = rows or ()
 
     async def _select(self, command: sw.SelectModel) -> None:
-        name = command.endpoint
-        # The list is missing after a restart, or if the last attach could not read it again.
-        while (attached := self.book.attached(name)) and name not in self._listed:
-            found = await self._read_list(self.book.endpoint(name))
-            if self.book.attached(name) == attached:
-                self._keep_list(name, found)
-                if isinstance(found, rules.ProbeFailure) and name not in self._listed:
-                    code, action = sw.ErrorCode.E_PROVIDER, "read the list of models"
-                    raise sw.WireError(code, action, "/endpoint", found.subject)
-        rows = (row.asked() for row in self._listed.get(name, ()) if row.id == command.model)
-        payload = rules.selected_payload(command, self.book, next(rows, None))
+        rows = await self._list_of(command.endpoint)
+        listed = next((row.asked() for row in rows if row.id == command.model), None)
+        payload = rules.selected_payload(command, self.book, listed)
         self.ledger.append(sw.EventKind.MODEL_SELECTED, payload, command.idem)
 
-    def _keep_list(self, name: str, found: Rows | rules.ProbeFailure) -> None:
-        attached = self.book.attached(name)
-        if not isinstance(found, rules.ProbeFailure):
-            self._listed[name] = found
-        elif attached and not attached.probed:  # Its models were named, so no figures are lost.
-            self._listed.setdefault(name, ())
+    async def _list_of(self, name: str) -> Rows:
+        """An endpoint's list of models. It is read again if we have none, as after a restart."""
+        while (attached := self.book.attached(name)) and name not in self._listed:
+            found = await self._read_list(self.book.endpoint(name))
+            if self.book.attached(name) != attached or name in self._listed:
+                continue  # Another command has overtaken this reading.
+            if not isinstance(found, rules.ProbeFailure):
+                self._listed[name] = found
+            elif attached.probed:  # To go on would lose the figures in its list.
+                code, action = sw.ErrorCode.E_PROVIDER, "read the list of models"
+                raise sw.WireError(code, action, "/endpoint", found.subject)
+            else:  # Its models were named, so it may have no list at all.
+                break
+        return self._listed.get(name, ())
 
     async def _read_list(self, endpoint: rules.Endpoint) -> Rows | rules.ProbeFailure:
         return await asyncio.wrap_future(self._threads.submit(probe, endpoint))

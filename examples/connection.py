@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 
 class Connection:
-    """Keep `run` going in a task, and await any number of `ask` and `command` beside it.
+    """Keep `run` going in a `TaskGroup`, and await any number of `ask` and `command` beside it.
+
+    If `run` fails, the group then ends those waits at once, and not at their deadlines.
 
     Args:
         on_frame: gets each event once and in order, and every other frame that ends no request.
@@ -40,7 +42,7 @@ class Connection:
         self._on_frame, self._read_token = on_frame, read_token
         self._waiting: dict[sw.Ask | sw.Command, asyncio.Future[sw.Replied]] = {}
         self._may_send = asyncio.Event()
-        self._failures = 0
+        self._failures = 0  # Sockets in a row that came to nothing, which sets the back-off.
         self._was_welcomed = False
 
     async def ask(self, query: sw.Query, deadline_s: float = DEADLINE_S) -> sw.Replied:

@@ -14,13 +14,15 @@ from sprawl_wire import rules
 
 LONGEST_PAGE = 500
 PAGE_BYTES = sw.MAX_FRAME_BYTES // 2
+RECORD_START = b'{"v":'
 
 
 class LedgerFile:
     """Opening it takes the lock, checks every line, and cuts off what a crash left half written.
 
     Raises:
-        WireError: if another process has it open, or it is damaged. The file is left as it was.
+        WireError: if another worker has it open, it is damaged, or it is no ledger. The file is
+            left as it was.
     """
 
     def __init__(self, path: Path) -> None:
@@ -44,8 +46,7 @@ class LedgerFile:
 
         self._size = os.fstat(self._fd).st_size - torn_bytes
         if torn_bytes:
-            os.ftruncate(self._fd, self._size)
-            self.append(sw.EventKind.LOG_TRUNCATED, sw.Payload.of({"dropped_bytes": torn_bytes}))
+            self._cut_tail(torn_bytes)
         elif self._size and os.pread(self._fd, 1, self._size - 1) != b"\n":
             self._write(b"\n")  # The last record is whole, but an editor or a crash took its end.
 
@@ -53,6 +54,7 @@ class LedgerFile:
         """Put a record on disk, and only then in the book. On `WireError` it is in neither."""
         now = time.time_ns() // 1_000_000
         event = rules.next_event(self.book.head, kind, payload, t=now, idem=idem)
+        rules.read_payload(event)  # A record that the book would refuse must not reach the disk.
         start, line = self._size, event.model_dump_json().encode() + b"\n"
         self._write(line)
         self.book.apply(event)
@@ -64,7 +66,7 @@ class LedgerFile:
         return sw.EventRecord.model_validate_json(self._line(seq).decode("utf-8-sig"))
 
     def history_range(self, query: sw.HistoryRange) -> sw.HistoryRangeAnswer:
-        """As in a city, a record that can't be read ends the page, with no `next`."""
+        """A page, oldest first. As in a city, an unreadable record ends it, with no `next`."""
         end = min(query.to + 1, self.book.next_seq)
         seqs, has_more = self._one_page(range(query.from_, end), query.limit)
         records: list[sw.EventRecord] = []
@@ -76,7 +78,7 @@ class LedgerFile:
         return sw.HistoryRangeAnswer(from_=query.from_, to=query.to, records=page, next=more)
 
     def history(self, query: sw.History | sw.RunHistory) -> sw.HistoryAnswer:
-        """Raises `WireError` if the page has a record that can't be read."""
+        """The newest page before a seq. Raises `WireError` if one of its records is unreadable."""
         end = self.book.next_seq if query.before is None else min(query.before, self.book.next_seq)
         newest_first: Iterable[int] = reversed(range(end))
         if isinstance(query, sw.RunHistory):
@@ -84,6 +86,15 @@ class LedgerFile:
         seqs, has_more = self._one_page(newest_first, query.limit)
         records = tuple(map(self.record, reversed(seqs)))
         return sw.HistoryAnswer(records=records, earlier=seqs[-1] if has_more else None)
+
+    def _cut_tail(self, length: int) -> None:
+        # Any file of one unfinished line reads as a torn tail, so a wrong path could be emptied.
+        start = os.pread(self._fd, len(RECORD_START), self._size).rstrip(b"\0")
+        if self.book.next_seq == 0 and not RECORD_START.startswith(start):
+            code, cause = sw.ErrorCode.E_WIRE_MISMATCH, "it does not start as a ledger does"
+            raise sw.WireError(code, "open the ledger", "", cause, "Check the path.")
+        os.ftruncate(self._fd, self._size)
+        self.append(sw.EventKind.LOG_TRUNCATED, sw.Payload.of({"dropped_bytes": length}))
 
     def _one_page(self, seqs: Iterable[int], limit: int) -> tuple[list[int], bool]:
         """The first of `seqs`, as many as fit a message, and whether any were left out."""

@@ -86,7 +86,7 @@ class Peer:
         self._sending_events = asyncio.create_task(self._send_events(book.next_seq))
 
     async def _send_events(self, first_seq: int) -> None:
-        """Read them back from the ledger, so a slow client needs no queue and misses none."""
+        """Send each from the ledger, so that a slow client needs no queue and misses none."""
         with suppress(ConnectionClosed):
             for seq in count(first_seq):
                 self._protocol.send(await self._city.record(seq))
@@ -112,7 +112,7 @@ async def main(token: str, path: str, port: str = "0") -> None:
         create_connection=GuardedSocket,
         max_size=sw.MAX_FRAME_BYTES,
         compression=None,  # Or a few bytes from a stranger could unpack to a whole `max_size`.
-        ping_interval=None,
+        ping_interval=None,  # A city sends no pings.
     ) as server:
         print(f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}", flush=True)
         await server.serve_forever()

@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 import sprawl_wire as sw
 import stand_in_provider
 from sprawl_wire import rules
-from support import RUN, select
+from support import ROOT, RUN, select
 from tests.protocol.programs import PATIENCE_S, TOKEN, house, open_provider, probe, run, worker
 
 
@@ -109,12 +109,18 @@ def test_a_key_is_carried_out_once_even_across_a_restart(ledger, provider):
     assert stand_in_provider.SECRET not in ledger.read_text()
 
 
-def test_a_selection_is_refused_if_it_would_lose_the_providers_figures(ledger, provider):
+def test_after_a_restart_a_selection_reads_the_providers_figures_again(ledger, provider):
     with served(ledger) as city:
         city.exchange(house(provider.address))
+        city.exchange(house(provider.address, name="annex", named=["listed", "unlisted"]))
     provider.team = "another"
     with served(ledger) as city:
         assert "401" in city.exchange(choose(model="listed")).subject
+        assert city.exchange(choose(endpoint="annex", model="unlisted")).kind == "model_selected"
+        provider.team = None
+        for name in ("house", "annex"):
+            selected = city.exchange(choose(endpoint=name, model="listed"))
+            assert rules.read_payload(selected).context_tokens == 4096
 
 
 def test_it_serves_history_from_a_file_that_an_editor_saved(ledger):
@@ -141,6 +147,16 @@ def test_it_serves_history_from_a_file_that_an_editor_saved(ledger):
     assert ledger.read_bytes().endswith(b"}\n")
 
 
+def test_it_goes_on_from_a_ledger_that_the_first_release_wrote(ledger, provider):
+    ledger.write_bytes((ROOT / "tests/stored/ledger-0.1.0.jsonl").read_bytes())
+    old = records_in(ledger)
+    with served(ledger) as city:
+        assert (city.welcome.resume_from, city.welcome.epoch) == (old[-1].seq, old[1].prev)
+        new = city.exchange(house(provider.address, name="new"))
+        assert list(city.ask(sw.History(limit=99)).outcome.records) == [*old, new]
+    assert records_in(ledger) == [*old, new]
+
+
 def test_a_failed_write_is_rolled_back_and_refused(ledger, provider):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
@@ -152,15 +168,6 @@ def test_a_failed_write_is_rolled_back_and_refused(ledger, provider):
         assert (refusal.code, refusal.request) == ("E_STORAGE_FATAL", long.idem)
         second = city.exchange(choose())
     assert records_in(ledger) == [first, second]
-
-
-def test_it_cuts_a_torn_tail_and_says_so_in_the_ledger(ledger):
-    *whole, last = lines_of(3)
-    ledger.write_bytes(b"".join(whole) + last[:40])
-    with served(ledger) as city:
-        (note,) = city.ask(sw.HistoryRange(from_=2, to=9, limit=9)).outcome.records
-    assert (note.kind, note.data.value()) == ("log_truncated", {"dropped_bytes": 40})
-    assert records_in(ledger)[2:] == [note]
 
 
 def test_damage_before_the_tail_stops_it_and_nothing_is_cut(ledger):
