@@ -79,7 +79,7 @@ def bill(usage: rules.Usage | None, choice: rules.ModelSelected) -> str:
 
 def show(prefix: str, line: str) -> None:
     # As bytes, so that the provider's text passes whatever the terminal's encoding is.
-    sys.stdout.buffer.write(f"{prefix}{line}\n".encode())
+    sys.stdout.buffer.write(f"{prefix}{line}\n".encode(errors="backslashreplace"))
     sys.stdout.buffer.flush()
 
 

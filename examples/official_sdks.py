@@ -10,6 +10,7 @@ It prints the answer, and then its usage and cost. Secrets are redeemed as in ga
 """
 
 import asyncio
+import json
 import ssl
 import sys
 from collections.abc import Mapping
@@ -69,7 +70,8 @@ async def post(body: Mapping[str, Any], endpoint: rules.Endpoint) -> Answer:
                 answer = await client.post(
                     endpoint.call_url, body=body, cast_to=ANSWERS[endpoint.face], options=options
                 )
-            if isinstance(answer, Answer):
+            # Some relays send an error with the status 200.
+            if isinstance(answer, Answer) and not getattr(answer, "error", None):
                 return answer
             failed = not_an_answer()
         except sdk.APIStatusError as error:
@@ -96,7 +98,7 @@ def failure_behind(cause: BaseException | None) -> Failed:
 
 
 def not_an_answer() -> Failed:
-    return hopeless("the answer is not a JSON object", "Check the base URL.")
+    return hopeless("what came is not a model's answer", "Check the base URL and the model.")
 
 
 async def main(ledger: str, prompt: str) -> None:
@@ -104,8 +106,9 @@ async def main(ledger: str, prompt: str) -> None:
     endpoint = call.endpoint
     body = call.body(asking(prompt, endpoint.face))
     answer = await with_retries(endpoint.attempts(usable_accounts(endpoint)), partial(post, body))
-    show("", answer.to_json(indent=None, warnings=False))
-    usage = answer.to_dict(warnings=False).get("usage")
+    fields = answer.to_dict(warnings=False)
+    show("", json.dumps(fields, ensure_ascii=False))
+    usage = fields.get("usage")
     show("", bill(None if usage is None else rules.read_usage(endpoint.face, usage), call.choice))
 
 
@@ -116,3 +119,5 @@ if __name__ == "__main__":
         asyncio.run(main(*sys.argv[1:]))
     except (Failed, sw.WireError, OSError) as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

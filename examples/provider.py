@@ -11,7 +11,8 @@ import ssl
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
 
 import h11
@@ -47,7 +48,7 @@ class Failed(Exception):
         self.refusal = refusal
 
     def __str__(self) -> str:
-        return f"{self.refusal}. {self.refusal.recovery}"
+        return f"{self.refusal.code}: {self.refusal.subject}. {self.refusal.recovery}"
 
 
 def hopeless(cause: str, recovery: str, code: sw.ErrorCode = sw.ErrorCode.E_PROVIDER) -> Failed:
@@ -60,7 +61,7 @@ def hopeless(cause: str, recovery: str, code: sw.ErrorCode = sw.ErrorCode.E_PROV
 
 def unsendable() -> Failed:
     cause = "HTTP can't carry this request's URL, headers or body"
-    recovery = "Attach the endpoint again, without a header such as content-length."
+    recovery = "Check that its text is Unicode, and that no header such as content-length is set."
     return hopeless(cause, recovery, sw.ErrorCode.E_CONFIG_INVALID)
 
 
@@ -122,6 +123,8 @@ def client_for(endpoint: rules.Endpoint) -> httpx.AsyncClient:
             verify=httpx.create_ssl_context(),
             trust_env=endpoint.uses_proxy,
             limits=httpx.Limits(max_connections=None),  # The caller keeps to `max_in_flight`.
+            # It keeps no cookie, since one account's session must not go out with another's key.
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         )
     except (ValueError, ImportError, OSError, httpx.InvalidURL):
         cause = "httpx can't use this machine's proxy or certificate settings"
@@ -153,7 +156,9 @@ async def exchange(
             aclosing(await http.send(request, stream=True)) as answer,
         ):
             if not answer.is_success:
-                error = await read_body(answer)
+                error = b""
+                with suppress(httpx.HTTPError):  # The status still counts if its body breaks off.
+                    error = await read_body(answer)
                 raise Failed(rules.http_failure(answer.status_code, answer.headers, error))
             deadline.reschedule(None)
             streaming = body is not None
@@ -164,7 +169,7 @@ async def exchange(
     except NOT_CONNECTED:
         failed = Failed(rules.transport_failure("connect"))
     except httpx.ReadTimeout:
-        failed = Failed(rules.transport_failure("silence" if streaming else "exchange"))
+        failed = Failed(rules.transport_failure("silence"))
     except (httpx.HTTPError, TimeoutError, ssl.SSLError):
         failed = Failed(rules.transport_failure("cut" if streaming else "exchange"))
     raise failed

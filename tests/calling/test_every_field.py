@@ -87,7 +87,7 @@ def test_timeout_ms(city, provider, gateway):
     done = gateway(city.set_up(provider, timeout_ms=1000, stream_idle_timeout_ms=60_000))
     # The first answer never began. The second began in time, so it may take longer.
     (retry,) = done.errors
-    assert re.fullmatch(r"Retrying in \d+ ms: no whole answer came in time\.", retry)
+    assert re.fullmatch(r"Retrying in \d+ ms: a late or incomplete answer\.", retry)
     assert (done.status, len(provider.posts)) == (0, 2)
 
 
@@ -95,7 +95,7 @@ def test_stream_idle_timeout_ms(city, provider, gateway):
     provider.replies = [streamed(CHAT[0], 30, *CHAT[1:])]
     done = gateway(city.set_up(provider, stream_idle_timeout_ms=500, request_max_retries=0))
     assert done.status == 1
-    assert "the stream fell silent" in done.errors[0]
+    assert "a silent stream" in done.errors[0]
 
 
 def test_request_max_retries(city, provider, gateway):

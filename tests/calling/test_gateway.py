@@ -47,7 +47,7 @@ def test_the_command_line(store, provider):
     assert done.stdout.endswith("cost unpriced\n")
     refused = run("gateway", ledger, "hi", SECRET_HOUSE_KEY="wrong")
     assert (refused.returncode, refused.stdout) == (1, "")
-    assert refused.stderr.startswith("Gave up: E_PROVIDER: cannot call a provider on HTTP 401.")
+    assert refused.stderr.startswith("Gave up: E_PROVIDER: HTTP 401.")
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
@@ -75,7 +75,7 @@ def test_a_stream_that_ends_early_or_in_an_error_is_no_answer(
     provider.replies = [streamed(*pieces)]
     done = gateway(store(dialect=dialect, tuning=ONCE))
     assert done.status == 1
-    assert "the stream broke" in done.errors[0]
+    assert "a broken stream" in done.errors[0]
 
 
 @pytest.mark.parametrize(
@@ -100,6 +100,7 @@ def test_where_an_answer_ends(store, provider, gateway, pieces, last_line):
     [
         (whole(b"<html>canary"), "not a stream"),
         (whole({"error": "canary"}, 400), "HTTP 400"),
+        (whole(b"{", 401, [("content-length", "9")]), "HTTP 401"),
         (Reply(307, headers=(("location", "/v1/messages"),)), "HTTP 307"),
         (whole({}, 429, [("retry-after", "86400")]), "HTTP 429"),
         (streamed({"usage": {"prompt_tokens": "canary"}}, "[DONE]"), "/prompt_tokens"),
@@ -123,7 +124,7 @@ def test_retries_with_no_limit_end_at_the_overall_deadline(store, gateway, plumb
         not_listening.bind(("127.0.0.1", 0))
         done = gateway(store(base_url=f"http://127.0.0.1:{not_listening.getsockname()[1]}"))
     assert [line.split()[0] for line in done.errors] == ["Retrying", "Gave"]
-    assert "no connection was made" in done.errors[1]
+    assert "a failed connection" in done.errors[1]
 
 
 @pytest.mark.parametrize("header", [["Content-Length", "5"], ["transfer-encoding", "canary"]])
@@ -162,6 +163,13 @@ def test_an_account_with_no_secret_is_skipped_and_the_one_that_answered_is_held(
     asyncio.run(call_twice())
     keys = [request.headers["authorization"] for request in provider.posts]
     assert keys == ["Bearer wrong", f"Bearer {SECRET}", f"Bearer {SECRET}"]
+
+
+def test_a_cookie_set_for_one_account_is_not_sent_with_the_next(store, provider, gateway):
+    provider.replies = [whole({}, 401, [("set-cookie", "session=a")])]
+    accounts = [{"id": "a"}, {"id": "b", "reference": "secret:house/key"}]
+    assert gateway(store(tuning={"accounts": accounts})).status == 0
+    assert [request.headers["cookie"] for request in provider.posts] == [None, None]
 
 
 def test_a_proxy_setting_that_cannot_be_used_is_named(store, gateway, provider, monkeypatch):

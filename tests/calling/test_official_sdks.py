@@ -1,5 +1,6 @@
 import asyncio
 import importlib
+import json
 
 import pytest
 
@@ -69,6 +70,13 @@ def test_an_endpoint_with_no_key_is_sent_none(store, provider, recipe, dialect):
 
 
 @each_sdk
+def test_an_answer_that_ends_in_half_an_emoji_is_printed(store, provider, recipe, dialect):
+    provider.replies = [whole({"id": "\ud83d"})]
+    answer, _ = recipe(store(dialect=dialect))
+    assert json.loads(answer) == {"id": "\ud83d"}
+
+
+@each_sdk
 def test_the_tuning_decides_the_retries(store, provider, recipe, plumbing, dialect):
     provider.replies = [whole({}, 503)] * 3
     with pytest.raises(plumbing.Failed, match="HTTP 503"):
@@ -81,13 +89,14 @@ def test_the_tuning_decides_the_retries(store, provider, recipe, plumbing, diale
     ("reply", "tuning", "saying"),
     [
         (Reply(307, headers=(("location", "/v1/messages"),)), {}, "HTTP 307"),
-        (whole(b"<html>canary"), {}, "not a JSON object"),
-        (whole(None), {}, "not a JSON object"),
+        (whole(b"<html>canary"), {}, "not a model's answer"),
+        (whole({"error": {"message": "canary"}}), {}, "not a model's answer"),
+        (whole(None), {}, "not a model's answer"),
         (whole({}), {"extra_headers": [["content-length", "5"]]}, "HTTP can't carry"),
         (
             Reply(pieces=(b" ", 0.1) * 9),
             {"timeout_ms": 400, "request_max_retries": 0},
-            "came in time",
+            "late or incomplete",
         ),
     ],
 )

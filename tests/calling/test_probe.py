@@ -39,8 +39,8 @@ def test_every_page_is_read(provider, probe):
         ([whole([{"canary": 1}])], "this row has no id"),
         ([page("a"), page("a")], "the provider gives the same page again"),
         ([page("a" * 100_000)], "HTTP can't carry this request's URL, headers or body"),
-        ([whole(b"[", headers=[("content-length", "9")])], "no whole answer came in time"),
-        ([whole(b"[]", headers=[("content-encoding", "gzip")])], "no whole answer came in time"),
+        ([whole(b"[", headers=[("content-length", "9")])], "a late or incomplete answer"),
+        ([whole(b"[]", headers=[("content-encoding", "gzip")])], "a late or incomplete answer"),
     ],
 )
 def test_a_providers_fault_is_a_failure_and_never_raised(provider, probe, pages, subject):
@@ -55,7 +55,7 @@ def test_a_providers_fault_is_a_failure_and_never_raised(provider, probe, pages,
 )
 def test_the_deadline_is_for_the_whole_probe(provider, probe, pages):
     provider.pages = pages
-    assert probe(timeout_ms=500).subject == "no whole answer came in time"
+    assert probe(timeout_ms=500).subject == "a late or incomplete answer"
 
 
 def test_a_secret_that_is_not_set_is_an_error(provider, probe, monkeypatch):

@@ -24,10 +24,10 @@ _OVERFLOW_PHRASES = (
 _WAIT_HEADERS = {"retry-after-ms": 1, "retry-after": 1000}  # Each with its unit, in milliseconds.
 _MAY_BE_BILLED = "Send it again, if it matters little that this one may have been billed."
 _TRANSPORT_FAULTS = {  # kind, retry, subject, recovery
-    "connect": ("exchange", Retry.YES, "no connection was made", "Check the URL and the network."),
-    "exchange": ("exchange", Retry.UNKNOWN, "no whole answer came in time", _MAY_BE_BILLED),
-    "cut": ("cut", Retry.UNKNOWN, "the stream broke", _MAY_BE_BILLED),
-    "silence": ("silence", Retry.UNKNOWN, "the stream fell silent", _MAY_BE_BILLED),
+    "connect": ("exchange", Retry.YES, "a failed connection", "Check the URL and the network."),
+    "exchange": ("exchange", Retry.UNKNOWN, "a late or incomplete answer", _MAY_BE_BILLED),
+    "cut": ("cut", Retry.UNKNOWN, "a broken stream", _MAY_BE_BILLED),
+    "silence": ("silence", Retry.UNKNOWN, "a silent stream", _MAY_BE_BILLED),
 }
 
 
