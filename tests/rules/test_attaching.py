@@ -120,13 +120,37 @@ def test_output_tokens_may_reach_the_first_known_ceiling(served, ceiling):
         asking_for(ceiling + 1)
 
 
-def test_a_key_that_a_provider_lists_reaches_no_ledger():
-    with invalid("/admit", "looks like a key"):
-        payload(attach(), ["m", f"canary {KEY}"])
-    assert payload(attach(admit=["m"]), ["m", KEY])["models"] == ["m"]
+def test_a_key_that_a_provider_lists_reaches_no_ledger_and_fails_no_list():
+    assert payload(attach(), ["m", f"canary {KEY}"])["models"] == ["m"]
+    odd = rules.ProbedModel(
+        id="n", context_tokens=9, input_price=KEY, input_modalities=[KEY], canonical={KEY: 1}
+    )
+    rows = [odd, rules.ProbedModel(id=KEY), rules.ProbedModel(id="m", input_price="3")]
+    data = rules.probed_payload(rules.settle(attach(), rules.Book()), rows).value()
+    probed = rules.EndpointProbed.model_validate(data)
+    assert probed.models == ("m", "n")
+    assert probed.facts == (rows[2], rules.ProbedModel(id="n", context_tokens=9))
+
+
+def test_a_key_in_the_callers_account_of_a_probe_is_refused():
     endpoint = rules.settle(attach(), rules.Book())
-    with invalid("", "looks like a key"):
-        rules.probed_payload(endpoint, [rules.ProbedModel(id="canary", input_price=KEY)])
+    with invalid("/failed/subject", "looks like a key"):
+        rules.probed_payload(endpoint, rules.ProbeFailure(code="E_PROVIDER", subject=KEY))
+    with invalid("/reach", "looks like a key"):
+        rules.probed_payload(endpoint, [], reach=sw.RawJson.of({f"canary {KEY}": KEY}))
+
+
+def test_a_probes_record_has_what_it_was_given():
+    endpoint, reach = rules.settle(attach(), rules.Book()), sw.RawJson.of({"tcp": True})
+    failure = rules.ProbeFailure(code="E_PROVIDER", subject="HTTP 404")
+    assert rules.probed_payload(endpoint, failure, reach=reach).value() == {
+        "name": "house",
+        "base_url": STORED["base_url"],
+        "models": [],
+        "facts": [],
+        "reach": {"tcp": True},
+        "failed": {"code": "E_PROVIDER", "subject": "HTTP 404"},
+    }
 
 
 def test_served_is_any_iterable_of_ids_and_its_own_exception_passes_through():

@@ -1,9 +1,23 @@
+import pickle
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
-from rules_support import ACCOUNTS, attached, book_of, faces, header, override, tuned, tunings, urls
+from rules_support import (
+    ACCOUNTS,
+    attached,
+    book_of,
+    faces,
+    header,
+    override,
+    selected,
+    tuned,
+    tunings,
+    urls,
+)
 from sprawl_wire import rules
 from support import KEY, RANDOM_TEXT, attach, invalid
 
@@ -113,6 +127,13 @@ def test_a_repr_shows_nothing_that_a_key_could_have_been_typed_into():
     endpoint = book_of(stored).endpoint("house")
     assert "canary" not in f"{endpoint!r} {endpoint.credential!r}"
     assert "house" in repr(endpoint)
+
+
+def test_an_endpoint_and_a_call_are_values():
+    book = book_of(attached(tuning={"accounts": ACCOUNTS}), selected())
+    for get in (partial(book.endpoint, "house"), partial(book.call, "main")):
+        assert len({get(), get(account="a"), pickle.loads(pickle.dumps(get()))}) == 1
+        assert get() != get(account="b")
 
 
 def test_joined_headers_lose_no_repeated_one():

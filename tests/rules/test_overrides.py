@@ -96,3 +96,10 @@ def test_rows_apply_as_if_one_at_a_time(rows):
         )
     assert rules.apply_overrides(body, rows) == expected
     assert body == {"a": {"b": {}}}
+
+
+def test_a_subclass_of_str_is_read_as_its_text():
+    class Typed(str):
+        pass
+
+    assert rules.override_value(Typed("0.2")) == 0.2

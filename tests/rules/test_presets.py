@@ -1,4 +1,5 @@
 import json
+from datetime import date
 from importlib.resources import files
 
 import pytest
@@ -52,9 +53,40 @@ def test_the_built_in_file_loads_as_a_mapping_too():
     assert rules.answer_known_hosts(presets=presets) == rules.answer_known_hosts()
 
 
-def test_a_misspelt_key_in_a_mapping_is_refused():
-    with refused("/catalogue/0", "unknown key"):
-        rules.Presets.of({"catalogue": [{"id": "m", "celing": 9}]})
+LOADERS = [rules.Presets.of, lambda tables: rules.Presets.from_json(json.dumps(tables))]
+
+
+@pytest.mark.parametrize("load", LOADERS)
+def test_keys_of_a_persons_own_are_ignored(load):
+    face = {"face": "open_ai", "path": "/x", "note": 1, "support": {"seed": "supported"}}
+    host = {
+        "host": "h.test",
+        "host_url": "",
+        "faces": [face],
+        "models": [{"id_prefix": "", "n": 1}],
+    }
+    presets = load({"credential": {}, "catalogue": [{"id": "m", "note": 1}], "hosts": [host]})
+    assert rules.normalise_url("h.test", "open_ai", presets=presets).url == "https://h.test/x"
+
+
+def test_an_ignored_key_may_hold_what_json_cannot():
+    assert rules.Presets.of({"updated": date(2026, 1, 1), "policy_ceiling": 5}).policy_ceiling == 5
+
+
+@pytest.mark.parametrize("load", LOADERS)
+@pytest.mark.parametrize(
+    ("tables", "path", "saying"),
+    [
+        ({"catalog": []}, "", "misspelling of catalogue"),
+        ({"catalogue": [{"id": "m", "celing": 9}]}, "/catalogue/0", "misspelling of ceiling"),
+        ({"hosts": [{"host": "h", "model": []}]}, "/hosts/0", "misspelling of models"),
+        ({"hosts": [{"host": "h", "faces": "canary"}]}, "/hosts/0/faces", "expected"),
+        ([], "", "expected"),
+    ],
+)
+def test_a_misspelt_key_or_a_wrong_value_is_refused(load, tables, path, saying):
+    with refused(path, saying):
+        load(tables)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ _APPLY = "apply an override"
 def override_value(text: str) -> Any:
     """The JSON that `text` is or, if it is not JSON, the text itself."""
     try:
-        value = orjson.loads(text)
+        value = orjson.loads(str.__str__(text))  # orjson takes no subclass of str.
     except orjson.JSONDecodeError:
         return text
     return text if _too_deep(text) else value

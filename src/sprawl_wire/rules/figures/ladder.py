@@ -1,6 +1,7 @@
 """One ladder for a model's figures, so that a form's placeholder is what a pick then records."""
 
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any
 
 from ..._codec import Payload, codec_of
 from ...errors import WireError
@@ -11,7 +12,9 @@ from ...frames.figures import (
     FiguresLine,
     ModelFigures,
     ModelFiguresAnswer,
+    ProviderDefault,
     Sent,
+    WindowLine,
 )
 from ...frames.payloads import ModelSelected
 from ...frames.queries import Unavailable
@@ -22,30 +25,35 @@ from ..refusals import invalid
 from ..setup.credentials import refuse_key_shapes
 from .presets import BUILT_IN_PRESETS, CatalogueRow, Presets
 
-# The ladder gives JSON, since the codec reads many lines at once faster than constructors do.
-_Json: TypeAlias = dict[str, Any]
-
 _SELECT = "select a model"
-_ANSWER, _LINE = codec_of(ModelFiguresAnswer), codec_of(FiguresLine)
+_ANSWER = codec_of(ModelFiguresAnswer)
 _NOTHING_KNOWN = CatalogueRow(id="")
+_PROVIDER_DEFAULT = ProviderDefault()
 _FROM_A_PERSON = (FigureFrom.PERSON, FigureFrom.REGISTERED)
 
 
+@lru_cache(maxsize=1024)
+def _figure(kind: type[WindowLine | Sent], tokens: int, rung: str) -> WindowLine | Sent:
+    """A long list has few distinct figures, so its lines share them."""
+    return kind(tokens=tokens, from_=FigureFrom(rung))
+
+
 def _first_rung(
+    kind: type[WindowLine | Sent],
     typed: int | None,
     listed: int | None,
     earlier: int | None,
     earlier_from: FigureFrom | None,
     preset: int | None,
-) -> _Json | None:
-    """The first figure that is stated, and its rung. A window and a ceiling share these rungs."""
+) -> WindowLine | Sent | None:
+    """The first figure that is stated, as a `kind`; or None."""
     if typed:
-        return {"tokens": typed, "from": "person"}
+        return _figure(kind, typed, "person")
     if listed:
-        return {"tokens": listed, "from": "upstream"}
+        return _figure(kind, listed, "upstream")
     if earlier and earlier_from in _FROM_A_PERSON:
-        return {"tokens": earlier, "from": "registered"}
-    return {"tokens": preset, "from": "preset"} if preset else None
+        return _figure(kind, earlier, "registered")
+    return _figure(kind, preset, "preset") if preset else None
 
 
 class _Ladder:
@@ -61,19 +69,17 @@ class _Ladder:
         self._preset = presets.prefixes_at(parts.host, parts.local).find
         # Only the messages dialect demands a ceiling. Elsewhere the provider knows best.
         self._needs_ceiling = face is DialectKind.ANTHROPIC
-        self._last_rung = (
-            {"sent": {"tokens": presets.policy_ceiling, "from": "policy"}}
-            if self._needs_ceiling
-            else "provider_default"
-        )
+        policy = _figure(Sent, presets.policy_ceiling, "policy")
+        self._last_rung = policy if self._needs_ceiling else _PROVIDER_DEFAULT
 
-    def climb(self, row: FiguresAsked, typed: SelectModel | None = None) -> _Json:
-        """The JSON of the row's `FiguresLine`."""
+    def climb(self, row: FiguresAsked, typed: SelectModel | None = None) -> dict[str, Any]:
+        """The fields of the row's `FiguresLine`. Many are read at once faster than one by one."""
         model, tag = row.id, row.tag
         earlier = self._registered(tag, self._name, model) if tag else None
         catalogue = self._catalogue.get(model, _NOTHING_KNOWN)
         preset = self._preset(model) or _NOTHING_KNOWN
         window = _first_rung(
+            WindowLine,
             typed.context_tokens if typed else None,
             row.context_tokens,
             earlier.context_tokens if earlier else None,
@@ -81,6 +87,7 @@ class _Ladder:
             catalogue.window or preset.window,
         )
         ceiling = _first_rung(
+            Sent,
             typed.max_output_tokens if typed else None,
             row.max_output_tokens,
             earlier.max_output_tokens if earlier else None,
@@ -90,8 +97,8 @@ class _Ladder:
         return {
             "id": model,
             "window": window,
-            "ceiling": {"sent": ceiling} if ceiling else self._last_rung,
-            "input": str((typed and typed.input) or catalogue.input or preset.input or "text"),
+            "ceiling": ceiling or self._last_rung,
+            "input": (typed and typed.input) or catalogue.input or preset.input or "text",
         }
 
 
@@ -104,7 +111,7 @@ def answer_model_figures(
     except WireError as error:
         return Unavailable(query="ModelFigures", reason=str(error.refusal))
     climb = _Ladder(query.endpoint, base.url, base.face, book, presets).climb
-    answer: ModelFiguresAnswer = _ANSWER.read_parsed({"models": list(map(climb, query.models))})
+    answer: ModelFiguresAnswer = _ANSWER.read({"models": list(map(climb, query.models))})
     return answer
 
 
@@ -141,7 +148,7 @@ def selected_payload(
 
     row = (listed or FiguresAsked(id=select.model)).model_copy(update={"tag": select.tag})
     ladder = _Ladder(stored.name, stored.base_url, stored.dialect, book, presets)
-    line: FiguresLine = _LINE.read_parsed(ladder.climb(row, select))
+    line = FiguresLine(**ladder.climb(row, select))
     window, ceiling = line.window, line.ceiling if isinstance(line.ceiling, Sent) else None
     prices = {
         "input_price": input_price,
@@ -149,7 +156,7 @@ def selected_payload(
         "cache_read_price": cache_read_price,
         "cache_write_price": cache_write_price,
     }
-    given: _Json = {name: price for name, price in prices.items() if price is not None}
+    given: dict[str, Any] = {name: price for name, price in prices.items() if price is not None}
     known = presets.catalogue.get(select.model, _NOTHING_KNOWN)
     return ModelSelected(
         tag=select.tag,

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from enum import StrEnum, auto
 from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
-from ..._codec import Defaulted, JsonText, Model, without_bom
+from ..._codec import MAX_FRAME_BYTES, Defaulted, JsonText, Model, RawJson, codec_of, without_bom
+from ...errors import ErrorCode, WireError
 from ...frames.scalars import Ceiling, DialectKind, InputKinds, Window, u64
 from ...frames.tuning import GenerationSupport
 from ..text import ascii_lower, pieces
 
 _NO_SUPPORT_STATED = GenerationSupport()
 _MATCHES_NOTHING = "(?!)"
+_NEARLY_THE_SAME = 0.85  # As "celing" is to "ceiling", and "host_url" is not to "host".
 
 
 class CeilingKey(StrEnum):
@@ -69,6 +72,33 @@ class PresetTables(Model, frozen=True):
     hosts: Defaulted[tuple[HostRow, ...]] = ()
 
 
+_MODEL_UNDER: dict[str, type[Model]] = {
+    "catalogue": CatalogueRow,
+    "hosts": HostRow,
+    "faces": FaceRow,
+    "models": PrefixRow,
+    "support": GenerationSupport,
+}
+
+
+def _without_notes(value: Any, model: type[Model] | None, path: str) -> Any:
+    """Drops the keys that people add for themselves. One that looks misspelt is an error."""
+    if model and isinstance(value, list | tuple):
+        return [_without_notes(row, model, f"{path}/{n}") for n, row in enumerate(value)]
+    if not (model and isinstance(value, Mapping)):
+        return value
+    fields = model.model_fields.keys()
+    for key in value.keys() - fields:
+        if meant := get_close_matches(str(key), fields - value.keys(), cutoff=_NEARLY_THE_SAME):
+            cause = f"an unknown key looks like a misspelling of {meant[0]}"
+            raise WireError(ErrorCode.E_WIRE_MISMATCH, "read presets", path, cause, "Fix that key.")
+    return {
+        key: _without_notes(inner, _MODEL_UNDER.get(key), f"{path}/{key}")
+        for key, inner in value.items()
+        if key in fields
+    }
+
+
 class BodyFormat(NamedTuple):
     """What one host expects of a request's body in one dialect."""
 
@@ -104,14 +134,18 @@ class Presets:
 
     @classmethod
     def of(cls, tables: Mapping[str, Any]) -> Self:
-        """Load tables in the format of presets.json. Raises `WireError`, for an unknown key too."""
-        return cls(PresetTables.model_validate(dict(tables)))
+        """Load tables in the format of presets.json. Keys of your own are ignored.
+
+        Raises:
+            WireError: `E_WIRE_MISMATCH` if they do not fit, or a key looks misspelt.
+        """
+        return cls(PresetTables.model_validate(_without_notes(tables, PresetTables, "")))
 
     @classmethod
     def from_json(cls, text: JsonText) -> Self:
-        """Load the text of a file such as presets.json. Raises `WireError` if it is not one."""
+        """As `of`, from the text of a file such as presets.json."""
         text = without_bom(text) if isinstance(text, str | bytes) else text
-        return cls(PresetTables.model_validate_json(text))
+        return cls.of(codec_of(RawJson).decode(text, MAX_FRAME_BYTES).value())
 
     def default_path(self, host: str, face: DialectKind) -> str:
         """The path for a URL that was typed with none."""

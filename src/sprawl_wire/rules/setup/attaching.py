@@ -1,6 +1,7 @@
 """Which models an attach admits, and the record that it leaves."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from ..._codec import Payload, codec_of
 from ...errors import ErrorCode, WireError
@@ -31,6 +32,7 @@ def attached_payload(
 
     `served` is the provider's list, or None if that could not be read. Rows are better than bare
     ids, since a `generation` row is then checked against the ceiling that the provider lists.
+    An id that holds a known key shape is never admitted.
 
     Raises:
         WireError: `E_CONFIG_INVALID` for what `settle` refuses, if no model is admitted or a
@@ -42,9 +44,6 @@ def attached_payload(
     else:
         ceilings = _listed_ceilings(served)
         models, probed = _admit_served(attach, set(ceilings))
-    if has_key_shape(" ".join(models)):
-        cause = "the provider lists an id that looks like a key, and the ledger would keep it"
-        raise invalid(_ATTACH, "/admit", cause, "List the models to admit, without that one.")
     admitted = {model: ceilings.get(model) for model in models}
     for tag in ModelTag:
         choice = book.choice(tag)
@@ -79,7 +78,8 @@ def _admit_served(attach: AttachEndpoint, served: set[str]) -> tuple[tuple[str, 
     """The admitted models, and whether the provider lists them all."""
     asked, named = dict.fromkeys(attach.admit + attach.named), set(attach.named)
     if not asked:
-        return tuple(sorted(served)), True
+        # A ledger keeps no key, and `settle` refuses to let such an id be asked for by name.
+        return tuple(sorted(filterfalse(has_key_shape, served))), True
     listed = sorted(served.intersection(asked))
     unlisted = [model for model in asked if model in named and model not in served]
     if not listed and not unlisted:

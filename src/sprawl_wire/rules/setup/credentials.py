@@ -97,10 +97,9 @@ def refuse_key_shapes(action: str, path: str, model: Model) -> None:
     # One search of the JSON clears nearly every model. Only a match needs its field found.
     if not has_key_shape(model.model_dump_json()):
         return
-    for where, text in _texts(path, model.model_dump()):
-        if has_key_shape(text):
-            cause = "it holds what looks like a key, and the ledger would keep its text"
-            raise invalid(action, where, cause, USE_A_REFERENCE)
+    found = (where for where, text in _texts(path, model.model_dump()) if has_key_shape(text))
+    cause = "it holds what looks like a key, and the ledger would keep its text"
+    raise invalid(action, next(found, path), cause, USE_A_REFERENCE)
 
 
 def _texts(path: str, value: object) -> Iterator[tuple[str, str]]:
@@ -108,6 +107,7 @@ def _texts(path: str, value: object) -> Iterator[tuple[str, str]]:
         yield path, value
     elif isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield path, str(key)  # First, so that no path repeats a key that untyped JSON has.
             yield from _texts(f"{path}/{key}", inner)
 
 

@@ -18,6 +18,7 @@ _MOST_PAGES = 16
 _PAGE_SIZE = 1000
 _ROWS = codec_of(tuple[ProbedModel, ...])
 
+_states_no_facts = frozenset(["id", "object", "created", "owned_by"]).issuperset
 _WINDOW_KEYS = (
     "context_length",
     "context_window",
@@ -33,18 +34,14 @@ class ModelList:
 
     Attributes:
         url: the page to GET next, with the endpoint's headers; None once the list is whole.
+        rows: the models read so far, sorted by id. Of a repeated id, the first row stays.
     """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._first_url = endpoint.models_url
         self.url: str | None = self._first_url
-        self._rows: list[ProbedModel] = []
+        self.rows: tuple[ProbedModel, ...] = ()
         self._cursors: set[str] = set()
-
-    @property
-    def rows(self) -> tuple[ProbedModel, ...]:
-        """The models read so far, sorted by id. Of a repeated id, the first row stays."""
-        return one_row_for_each_id(self._rows)
 
     def add(self, page: object) -> None:
         """Read the parsed JSON that `url` gave. A missing or odd fact in a row is unknown.
@@ -64,7 +61,7 @@ class ModelList:
         if None in facts:
             path = "/data" if isinstance(page, dict) else ""
             raise _bad_page(f"{path}/{facts.index(None)}", "this row has no id")
-        self._rows += _ROWS.read_parsed(facts)
+        self.rows = one_row_for_each_id(self.rows + _ROWS.read_parsed(facts))
         if cursor is None:
             self.url = None
         else:
@@ -103,6 +100,8 @@ def _facts(row: Any) -> dict[str, Any] | None:
         return None
     if not (is_text(model := row.get("id")) or is_text(model := row.get("name"))):
         return None
+    if _states_no_facts(row):  # OpenAI's form of a row, which most servers copy.
+        return {"id": model}
     architecture, pricing = _inner(row, "architecture"), _inner(row, "pricing")
     places = row, _inner(row, "top_provider"), _inner(row, "limits"), architecture
     window = _first_count(places, _WINDOW_KEYS)

@@ -1,5 +1,6 @@
 """From a probe or an attach to the one endpoint that both would call."""
 
+import json
 from collections.abc import Iterable
 
 from ..._codec import Payload, RawJson
@@ -53,8 +54,10 @@ def settle_with_own_credential(
     if not tuning.accounts and (kept := book.kept_accounts(command.name, base.url)):
         tuning = tuning.model_copy(update={"accounts": kept})
     if header := trim(command.auth_header or ""):
-        # With no credential the header is unused, but whoever pasted a key there must be told.
-        (check_header_name if reference else refuse_key_as_header_name)("/auth_header", header)
+        if reference:
+            check_header_name("/auth_header", header)
+        else:  # The header is then unused, but whoever pasted a key there must be told.
+            refuse_key_as_header_name("/auth_header", header)
     own = credential_for(reference, header, base.face)
     form = presets.body_format(slice_url(base.url).host, base.face)
     return Endpoint(command.name, base.url, base.face, tuning, form, own)
@@ -65,23 +68,42 @@ def probed_payload(
 ) -> Payload:
     """The data of `endpoint_probed`: the provider's list sorted by id, or why it was not read.
 
+    A ledger keeps no key. So a row whose id holds a known key shape is left out, and any other
+    fact that holds one is unknown.
+
     Raises:
-        WireError: `E_CONFIG_INVALID` if what was found holds a known key shape.
+        WireError: `E_CONFIG_INVALID` if the endpoint, the failure or `reach` holds one.
     """
     failed = found if isinstance(found, ProbeFailure) else None
     rows = () if isinstance(found, ProbeFailure) else one_row_for_each_id(found)
-    payload = EndpointProbed(
+    payload = _probed(endpoint, rows, reach, failed).payload()
+    if has_key_shape(payload.text):  # One search clears nearly every list.
+        rows = tuple(_without_keys(row) for row in rows if not has_key_shape(row.id))
+        probed = _probed(endpoint, rows, reach, failed)
+        refuse_key_shapes("record a probe", "", probed)
+        payload = probed.payload()
+    return payload
+
+
+def _probed(
+    endpoint: Endpoint,
+    rows: tuple[ProbedModel, ...],
+    reach: RawJson | None,
+    failed: ProbeFailure | None,
+) -> EndpointProbed:
+    return EndpointProbed(
         name=endpoint.name,
         base_url=endpoint.base_url,
         models=tuple(row.id for row in rows),
         facts=rows,
         reach=reach,
         failed=failed,
-    ).payload()
-    if has_key_shape(payload.text):
-        cause = "what it found holds text that looks like a key, and the ledger would keep it"
-        raise invalid("record a probe", "", cause, "Attach it with the models to admit.")
-    return payload
+    )
+
+
+def _without_keys(row: ProbedModel) -> ProbedModel:
+    facts = row.model_dump().items()
+    return ProbedModel(**{key: fact for key, fact in facts if not has_key_shape(json.dumps(fact))})
 
 
 def _refuse_key_beside_accounts(command: ProbeEndpoint | AttachEndpoint, book: Book) -> None:
