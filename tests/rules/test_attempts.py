@@ -122,6 +122,13 @@ def test_a_wait_grows_by_up_to_half_and_is_at_least_what_was_asked_for():
     assert waits <= set(range(500, 751))
 
 
+def test_giving_up_on_every_account_tells_of_the_last_failure():
+    attempts = endpoint("ab").attempts(usable=["b"])
+    refusal = attempts.after(BAD_KEY)
+    assert (refusal.code, refusal.provider) == (EXHAUSTED, BAD_KEY.provider)
+    assert "HTTP 401" in str(refusal)
+
+
 def test_the_held_account_goes_first_if_it_is_usable():
     assert steps(endpoint("abc"), [BAD_KEY] * 2, usable={"c", "a"}, held="c") == f"a0 {EXHAUSTED}"
     assert endpoint("abc").attempts(usable=iter("cb"), held="a").account == "b"

@@ -37,6 +37,7 @@ def test_an_override_wins_over_the_generation_row_and_that_over_the_caller():
         (100, "upstream", None, {"max_tokens": 500}, 100),
         (100, "person", None, {"max_completion_tokens": 7, "max_output_tokens": 5}, 5),
         (100, "person", None, {"max_completion_tokens": None}, 100),
+        (100, "person", None, {"max_tokens": 1}, 1),
         (100, "policy", None, {}, 100),
         (100, "policy", None, {"max_tokens": 500}, 500),
         (100, "policy", 300, {"max_tokens": 500}, 300),

@@ -89,6 +89,8 @@ def test_a_redeemed_secret_must_be_one_line_of_text(secret):
         endpoint.headers(lambda _: secret)
     with invalid("/tuning/accounts/0/reference"):
         settled(tuned(accounts=ACCOUNTS)).headers(lambda _: secret)
+    with invalid("/tuning/headers/0/value"):
+        settled(tuned(headers=[header("X-A", REFERENCE)])).headers(lambda _: secret)
 
 
 @pytest.mark.parametrize(

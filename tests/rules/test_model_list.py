@@ -64,6 +64,17 @@ def test_a_price_is_text(row, price):
     assert read(**row).input_price == price
 
 
+def test_modalities_and_the_output_price_come_from_the_first_place_that_has_them():
+    inner = {"architecture": {"input_modalities": ["image"]}, "pricing": {"completion": "6"}}
+    own = read(input_modalities=["text"], output_price="5", **inner)
+    assert (own.input_modalities, own.output_price) == (("text",), "5")
+    assert read(**inner).input_modalities == ("image",)
+
+
+def test_openais_form_of_a_row_states_no_fact():
+    assert read(object="model", created=1, owned_by="me") == rules.ProbedModel(id="m")
+
+
 def test_the_other_facts():
     row = read(
         input_modalities=[3],
@@ -102,6 +113,7 @@ def test_pages_are_followed_and_the_first_row_of_an_id_stays():
 def test_a_bad_page_is_refused_and_changes_nothing(answer, path):
     models = model_list()
     models.add(page("canary", {"id": "m"}))
+    assert models.url == "https://h.test/v1/models?limit=1000&after_id=canary"
     before = models.url, models.rows
     with refused(path, code="E_PROVIDER"):
         models.add(answer)

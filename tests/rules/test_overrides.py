@@ -22,6 +22,7 @@ from support import exactly, invalid, nested
         (str(2**64), float(2**64)),
         ('{"a":1,"a":2}', {"a": 2}),
         (json.dumps(nested(127)), nested(127)),
+        (json.dumps([[], nested(126)]), [[], nested(126)]),
         (json.dumps(["[" * 200 + '\\"']), ["[" * 200 + '\\"']),
     ],
     ids=lambda value: str(value)[:10],
