@@ -134,10 +134,8 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.address = f"127.0.0.1:{self.server_port}"
         self.keys, self.team = {SECRET}, "blue"
-        self.pages, self.replies = (
-            [],
-            [],
-        )  # To give, in turn, before the usual GET and POST answers.
+        # To give, in turn, before the usual answers to GET and to POST.
+        self.pages, self.replies = [], []
         self.gets, self.posts = [], []
         self.delayed = self.most_delayed = 0  # Requests that are in a reply's delay at one time.
         self.lock, self.stopping = threading.Lock(), threading.Event()

@@ -61,6 +61,7 @@ def finish_call(
     """Check a tuned body's ceiling, and add what a call in this dialect needs."""
     key = form.ceiling_key
     if key in body and not _is_ceiling(body[key]):
+        # If an override wrote it, the last such is at fault. The caller's own value may stay.
         for row, override in reversed(list(enumerate(tuning.overrides))):
             if pieces(override.pointer)[0] == key:
                 recovery = "Write a ceiling such as 4096, or remove the override."

@@ -28,6 +28,8 @@ _random = SystemRandom().random
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Credential:
+    """A reference to a key, and where the key goes in a request."""
+
     reference: str
     header: str | None
     """The header that carries it bare. None is `authorization: Bearer`."""
@@ -137,9 +139,8 @@ class Endpoint:
             reference, bare_in = self.credential.reference, self.credential.header
             name, scheme = (bare_in, "") if bare_in else ("authorization", "Bearer ")
             if ascii_lower(name) not in replaced:
-                headers.append(
-                    (name, scheme + _redeemed(redeem, reference, self._path_of(reference)))
-                )
+                secret = _redeemed(redeem, reference, self._credential_path())
+                headers.append((name, scheme + secret))
         if self.face is DialectKind.ANTHROPIC and "anthropic-version" not in replaced:
             headers.append(("anthropic-version", "2023-06-01"))
         for row, header in enumerate(self.tuning.headers):
@@ -193,9 +194,10 @@ class Endpoint:
         """
         return Attempts(self, usable, held or self.account, random)
 
-    def _path_of(self, reference: str) -> str:
+    def _credential_path(self) -> str:
+        """Where an attach gives the credential in use, for errors."""
         for row, account in enumerate(self.tuning.accounts or ()):
-            if account.reference == reference:
+            if account.id == self.account:
                 return f"/tuning/accounts/{row}/reference"
         return "/secret"
 

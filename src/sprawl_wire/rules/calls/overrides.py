@@ -49,7 +49,8 @@ def write_overrides(
 
     `path` and each row's number say where the override sits, for errors.
     """
-    copies: dict[int, dict[str, Any]] = {}  # Holding them keeps their ids from being reused.
+    # The objects already copied, by `id`. Holding them keeps those ids from being reused.
+    copies: dict[int, dict[str, Any]] = {}
     for row, override in rows:
         where, keys = f"{path}/{row}/pointer", pieces(override.pointer)
         if not keys:

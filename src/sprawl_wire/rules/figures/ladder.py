@@ -73,7 +73,7 @@ class _Ladder:
         self._last_rung = policy if self._needs_ceiling else _PROVIDER_DEFAULT
 
     def climb(self, row: FiguresAsked, typed: SelectModel | None = None) -> dict[str, Any]:
-        """The fields of the row's `FiguresLine`. Many are read at once faster than one by one."""
+        """The fields of the row's `FiguresLine`, so that many lines can be built in one call."""
         model, tag = row.id, row.tag
         earlier = self._registered(tag, self._name, model) if tag else None
         catalogue = self._catalogue.get(model, _NOTHING_KNOWN)

@@ -78,7 +78,7 @@ def _admit_served(attach: AttachEndpoint, served: set[str]) -> tuple[tuple[str, 
     """The admitted models, and whether the provider lists them all."""
     asked, named = dict.fromkeys(attach.admit + attach.named), set(attach.named)
     if not asked:
-        # A ledger keeps no key, and `settle` refuses to let such an id be asked for by name.
+        # Only here can a key shape get in: `settle` has refused one in `admit` or `named`.
         return tuple(sorted(filterfalse(has_key_shape, served))), True
     listed = sorted(served.intersection(asked))
     unlisted = [model for model in asked if model in named and model not in served]

@@ -107,7 +107,7 @@ def _texts(path: str, value: object) -> Iterator[tuple[str, str]]:
         yield path, value
     elif isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield path, str(key)  # First, so that no path repeats a key that untyped JSON has.
+            yield path, str(key)  # Before its value, whose path would repeat it.
             yield from _texts(f"{path}/{key}", inner)
 
 

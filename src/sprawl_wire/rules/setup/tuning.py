@@ -64,6 +64,7 @@ def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
 
 
 def check_header_name(path: str, name: str) -> None:
+    """Raise `WireError` unless a request can carry this header, and its name is no key."""
     if not is_http_token(name):
         raise _not_a_token(path)
     if ascii_lower(name) in _FRAMING_HEADERS:
@@ -106,13 +107,14 @@ def _headers(path: str, headers: tuple[HeaderPair, ...]) -> Iterator[HeaderPair]
         if _has_forbidden_control(value):
             cause = "it holds a line break or another control character"
             raise invalid(_SETTLE, f"{path}/{row}/value", cause, "Type the value on one line.")
-        if cause_to_hide := _why_secret(name, value):
-            raise invalid(_SETTLE, f"{path}/{row}/value", cause_to_hide, USE_A_REFERENCE)
+        if problem := _secret_problem(name, value):
+            raise invalid(_SETTLE, f"{path}/{row}/value", problem, USE_A_REFERENCE)
         unchanged = name == header.name and value == header.value
         yield header if unchanged else HeaderPair(name=name, value=value)
 
 
-def _why_secret(name: str, value: str) -> str | None:
+def _secret_problem(name: str, value: str) -> str | None:
+    """Why this value would leak a key, or would not be redeemed as meant; None if it is fine."""
     if not value or is_secret_ref(value):
         return None
     if value.startswith("secret:"):
