@@ -194,3 +194,9 @@ def test_an_option_that_asks_for_what_we_do_is_taken():
     body = {"from": 1, "to": 2}
     read = sw.Lagged.model_validate(body, strict=True, extra="forbid", context={}, by_name=None)
     assert read == sw.Lagged.model_validate_json(json.dumps(body), extra="ignore")
+
+
+def test_a_model_that_is_one_bare_value_can_leave_it_out():
+    said = sw.Said(text="canary")
+    assert said.model_dump(exclude={"text"}) == said.model_dump(include=set()) == {}
+    assert said.model_dump(include={"text"}) == "canary"

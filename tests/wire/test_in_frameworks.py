@@ -108,3 +108,11 @@ def test_settings_get_defaults_and_refuse_a_typo_or_a_key(monkeypatch):
         Settings()
     assert caught.value.error_count() == 2
     assert KEY not in str(caught.value)
+
+
+def test_strict_settings_read_a_number_from_its_own_variable(monkeypatch):
+    class Strict(Settings, strict=True):
+        pass
+
+    monkeypatch.setenv("WIRE_TEST_TUNING__TIMEOUT_MS", "30000")
+    assert Strict().tuning == sw.EndpointTuning(timeout_ms=30_000)

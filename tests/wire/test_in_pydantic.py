@@ -1,7 +1,9 @@
 """Our types as fields of a user's own models and adapters."""
 
 import json
+from collections import defaultdict
 from itertools import permutations
+from types import MappingProxyType
 from typing import Annotated, Any
 
 import pydantic
@@ -133,6 +135,10 @@ def test_a_users_constraint_and_ours_both_hold(kind, good, bad):
     ("kind", "value", "loc"),
     [
         (sw.SecretRef, KEY, ()),
+        (sw.SecretRef, {"key": KEY}, ()),
+        (sw.SecretRef, KEY.encode(), ()),
+        (sw.u64, KEY, ()),
+        (Annotated[sw.u64, Field(strict=False, le=9)], KEY, ()),
         (sw.RawJson, {KEY: float("nan")}, ()),
         (sw.EndpointTuning, {KEY: 1}, ()),
         (
@@ -160,3 +166,32 @@ def test_our_errors_have_the_whole_loc_and_no_input(kind, value, loc):
 def test_a_scalar_can_be_a_key_or_sit_beside_a_union():
     pending = TypeAdapter(dict[sw.u32, sw.IdemKey | sw.Command])
     assert pending.validate_json(pending.dump_json({7: attach()})) == {7: attach()}
+
+
+def test_any_mapping_stands_for_an_object_and_is_left_as_it_was():
+    body = defaultdict(list, run=RUN, limit=1)
+    for value in (body, MappingProxyType(body), MappingProxyType({"run_history": body})):
+        assert holder(sw.RunHistory)(held=value).held == sw.RunHistory(run=RUN, limit=1)
+    assert body == {"run": RUN, "limit": 1}
+
+
+def test_an_error_names_each_member_of_a_users_union():
+    with pytest.raises(pydantic.ValidationError) as caught:
+        TypeAdapter(sw.Said | sw.Lagged).validate_python(1)
+    said, lagged = (error["loc"][0] for error in caught.value.errors())
+    assert "Said" in said
+    assert "Lagged" in lagged
+
+
+@pytest.mark.parametrize("kind", [sw.RawJson, pydantic.SerializeAsAny[sw.Payload], Any])
+def test_untyped_json_is_written_with_the_options_of_the_dump(kind):
+    outer = holder(kind)(held=sw.Payload.of({"a": KEY, "b": [1]}))
+    assert outer.model_dump(serialize_as_any=True) == {"held": {"a": KEY, "b": [1]}}
+    assert outer.model_dump_json(exclude={"held": {"a"}}) == '{"held":{"b":[1]}}'
+    assert outer.model_dump(include={"held": {"b"}}) == {"held": {"b": [1]}}
+
+
+@pytest.mark.parametrize("value", [3, sw.Lagged(from_=1, to=2), sw.RawJson.of("text")])
+def test_untyped_json_gives_way_to_a_closer_member_of_a_union(value):
+    adapter = TypeAdapter(sw.RawJson | int | sw.Lagged)
+    assert adapter.validate_json(adapter.dump_json(value)) == value

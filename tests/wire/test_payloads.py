@@ -123,6 +123,7 @@ def test_a_selection_with_no_window_writes_no_source_for_it():
 def test_an_older_usage_gains_the_cache_that_it_left_out(stored, whole):
     usage = read("cache_renewed", {"usage": stored | {"output_tokens": 1}}).usage
     assert (usage.input_tokens, usage.model_dump()["v"]) == (whole, 1)
+    assert rules.Usage.model_validate(stored | {"output_tokens": 1}) == usage
 
 
 @pytest.mark.parametrize(
@@ -139,3 +140,62 @@ def test_an_older_usage_gains_the_cache_that_it_left_out(stored, whole):
 def test_an_unreadable_usage_is_an_error(stored, key):
     with refused(f"/data/usage/{key}"):
         read("cache_renewed", {"usage": {"input_tokens": 1, "output_tokens": 1} | stored})
+
+
+TUNING = sw.EndpointTuning(label="A", proxying="never", headers=[{"name": "x", "value": "canary"}])
+
+
+def test_python_values_keep_a_tuning_in_any_of_its_forms():
+    attached = rules.EndpointAttached(**ATTACHED, tuning=TUNING)
+    for tuning in (TUNING, TUNING.model_dump(), attached.model_dump()["tuning"]):
+        assert rules.EndpointAttached.model_validate(ATTACHED | {"tuning": tuning}) == attached
+        assert rules.EndpointAttached(**ATTACHED).model_copy(update={"tuning": tuning}) == attached
+
+
+@pytest.mark.parametrize(
+    ("model", "body", "path"),
+    [
+        (rules.EndpointAttached, ATTACHED | {"tuning": {"timeout": 5}}, "/tuning"),
+        (rules.EndpointAttached, ATTACHED | {"tuning": {"timeout_ms": "5"}}, "/tuning/timeout_ms"),
+        (rules.EndpointAttached, ATTACHED | {"tuning": []}, "/tuning"),
+        (
+            rules.EndpointAttached,
+            ATTACHED | {"tuning": {"headers": [], "extra_headers": [["a", "b"]]}},
+            "/tuning",
+        ),
+        (
+            rules.EndpointAttached,
+            ATTACHED | {"tuning": {"overrides": [["/a", "b", "c"]]}},
+            "/tuning/overrides/0",
+        ),
+        (rules.ModelSelected, SELECTED | {"ceiling_from": "persn"}, "/ceiling_from"),
+        (rules.ModelSelected, SELECTED | {"window_from": "persn"}, "/window_from"),
+    ],
+)
+def test_a_mistake_that_a_ledger_may_hold_is_refused_in_python_values(model, body, path):
+    with refused(path):
+        model.model_validate(body)
+
+
+@pytest.mark.parametrize(
+    ("model", "body"), [(rules.EndpointAttached, ATTACHED), (rules.ModelSelected, SELECTED)]
+)
+def test_python_values_get_the_constructors_defaults(model, body):
+    built = model(**body)
+    assert model.model_validate(body).model_fields_set == body.keys()
+    assert model.model_validate(built.model_dump()) == built
+    assert model.model_validate_json(built.model_dump_json()) == built
+
+
+@pytest.mark.parametrize(
+    ("paths", "left"),
+    [
+        ({"headers"}, None),
+        ({"extra_headers"}, None),
+        ({"headers": {"__all__": {"value"}}}, [["x"]]),
+    ],
+)
+def test_exclude_reaches_a_stored_tuning_by_its_fields_names(paths, left):
+    attached = rules.EndpointAttached(**ATTACHED, tuning=TUNING)
+    stored = attached.model_dump(exclude={"tuning": paths})["tuning"]
+    assert (stored["label"], stored.get("extra_headers")) == ("A", left)

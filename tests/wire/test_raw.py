@@ -1,8 +1,10 @@
 import dataclasses
 import datetime
+import enum
 import json
 import pickle
-from collections import OrderedDict
+import uuid
+from collections import OrderedDict, namedtuple
 from types import MappingProxyType
 
 import pytest
@@ -25,9 +27,16 @@ def test_a_subclass_is_held_as_what_it_shows():
     ordered.move_to_end("a")
     ordered["b"][0].move_to_end("c")
     assert sw.RawJson.of(ordered).text == '{"b":[{"d":3,"c":2}],"a":1}'
-    plain = ["text", 7, [1]]
+    plain = ["text", 7, 0.5, [1]]
     subclassed = [type("Sub", (type(item),), {})(item) for item in plain]
-    assert sw.RawJson.of(subclassed).text == '["text",7,[1]]'
+    assert sw.RawJson.of(subclassed).text == '["text",7,0.5,[1]]'
+    by_role = {sw.ModelTag.MAIN: namedtuple("Row", "a b c")(True, None, sw.Retry.NO)}
+    assert sw.Payload.of(by_role).text == '{"main":[true,null,"no"]}'
+
+
+def test_a_tuple_has_the_limits_of_a_list():
+    assert sw.RawJson.of((-(2**63), 2**64 - 1)).value() == [-(2**63), 2**64 - 1]
+    assert sw.RawJson.of(tuple(nested(127))).value() == nested(127)
 
 
 @pytest.mark.parametrize("body", ['{"b":[1],"a":{}}', "[1,[]]", '"text"', "1.5", "null"])
@@ -77,6 +86,11 @@ def test_numbers_that_python_calls_equal_differ():
         float("nan"),
         ({"canary": [float("inf")]},),
         2**64,
+        -(2**63) - 1,
+        enum.Enum("Odd", {"NAN": float("nan")}).NAN,
+        uuid.UUID(int=0),
+        {"canary\ud800": 1},
+        tuple(nested(128)),
         {1: "canary"},
         "canary\ud800",
         b"canary",

@@ -14,9 +14,9 @@ dict that it gives becomes the new model's `__dict__` (`instances`). If anything
 To write it, `writer` wraps that `__dict__` in its tag, and orjson writes the result. It calls back
 for each model inside, such as the `Said`. Untyped JSON (`raw`) is copied in as text.
 
-The rest serves pydantic's own interface: `model` has a model's methods, `in_pydantic` makes our
-types work in a user's models, `selection` applies the options of a dump, and `json_schema`
-describes what is accepted.
+The rest serves pydantic's own interface: `model` has a model's methods, `in_pydantic` and
+`validators` make our types work in a user's models, `selection` applies the options of a dump, and
+`json_schema` describes what is accepted.
 """
 
 from . import shapes
@@ -35,6 +35,7 @@ from .declare import (
     named_scalar,
     text,
 )
+from .json_schema import field_docstrings, scalar_json_schema
 from .json_text import JsonText, depth_steps, not_json, without_bom
 from .model import Model, PayloadModel, tags_with_no_model
 from .raw import MAX_DEPTH, Payload, RawJson, text_at
@@ -59,9 +60,11 @@ __all__ = [
     "codec_of",
     "depth_steps",
     "derived",
+    "field_docstrings",
     "integer",
     "named_scalar",
     "not_json",
+    "scalar_json_schema",
     "shapes",
     "tags_with_no_model",
     "text",

@@ -18,7 +18,10 @@ MAX_FRAME_BYTES = 16 * 1024 * 1024
 
 
 class Codec:
-    """`shape`, where `level` objects enclose it. Readers are compiled on first use."""
+    """Reads and writes `shape`, compiling each reader on first use.
+
+    `level` is how many objects enclose it in a frame, which count toward the limit on depth.
+    """
 
     def __init__(self, shape: Shape, level: int = 0, source: Source = Source.FRAME) -> None:
         self.shape = shape

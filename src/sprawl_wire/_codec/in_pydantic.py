@@ -1,10 +1,10 @@
 """Makes our models, unions and scalars work as fields of a user's own pydantic model.
 
-pydantic calls our codec and knows nothing of the inside, so no setting of the outer model can
-change what is accepted.
+pydantic calls our codec and knows nothing of a model's inside, so no setting of the outer model
+changes what ours accepts.
 """
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -13,18 +13,30 @@ from pydantic_core import CoreSchema, PydanticSerializationUnexpectedValue, Sche
 from pydantic_core import core_schema as core
 
 from .codec import Codec
+from .json_schema import definition
 from .layout import Layout
 from .selection import selected
 from .shapes import REQUIRED, Integer, Struct, Text, Union, Variant
-from .unfit import with_pydantic_errors
+from .validators import ranked_schema, with_pydantic_errors
+
+_WRONG_TYPE = object()
 
 
 def scalar_schema(shape: Integer | Text) -> CoreSchema:
     """Our check runs after pydantic's own int or str, so a user's constraints add to it."""
     plain = core.int_schema if isinstance(shape, Integer) else core.str_schema
     check = with_pydantic_errors(Codec(shape).read)
-    return core.no_info_after_validator_function(
-        check, plain(strict=True), metadata=_described(shape)
+
+    def schema(strict: bool) -> CoreSchema:
+        # pydantic's error for a wrong type shows the input, so our check refuses a stand-in.
+        typed = core.with_default_schema(
+            plain(strict=strict), default=_WRONG_TYPE, on_error="default", validate_default=False
+        )
+        return core.no_info_after_validator_function(check, typed)
+
+    # Strict, unless the user's field says `strict=False`.
+    return core.lax_or_strict_schema(
+        schema(strict=False), schema(strict=True), strict=True, metadata=_described(shape)
     )
 
 
@@ -63,27 +75,18 @@ def _schema(codec: Codec, ref: str, tagged: Union) -> CoreSchema:
             with_tags[variant.tag] = Codec(tagged, codec.level - 1)
 
     def read(value: Any) -> tuple[Any, bool]:
-        """The model, and whether `value` was all that the wire demands of one."""
-        if not isinstance(value, dict):
+        """A probe's body is also an attach with defaults, so needing a default is inexact."""
+        if not isinstance(value, Mapping):
             return codec.read(value), True
         if len(value) == 1:
             ((key, body),) = value.items()
-            if key in with_tags and isinstance(body, dict):
+            if key in with_tags and isinstance(body, Mapping):
                 return with_tags[key].read(value), True
         return codec.read(value), value.keys() >= required
 
-    checked_read = with_pydantic_errors(read)
-
-    def validate(value: Any, rank: Callable[[float], Any]) -> Any:
-        model, exact = checked_read(value)
-        # A probe's body is also an attach with defaults. A user's union of the two takes the member
-        # that matched exactly, and to pydantic a float is an exact float, while an int is not.
-        rank(1.0 if exact else 1)
-        return model
-
-    return core.no_info_wrap_validator_function(
-        validate,
-        core.float_schema(),
+    return ranked_schema(
+        tagged.name,
+        read,
         ref=ref,
         metadata=_described(codec.shape),
         serialization=_serializer(codec),
@@ -102,8 +105,6 @@ def _serializer(codec: Codec) -> core.SerSchema:
 
 def _described(shape: Any) -> dict[str, Any]:
     def json_schema(_: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        from .json_schema import definition  # It reads source files, and few programs need it.
-
         return definition(shape, partial(_reference, handler))
 
     return {"pydantic_js_functions": [json_schema]}

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, TypeAlias
 
+from pydantic_core import to_jsonable_python
+
 from .shapes import (
     REQUIRED,
     Boolean,
@@ -60,18 +62,24 @@ def field_docstrings(cls: type) -> dict[str, str]:
     return found
 
 
-def _use(shape: Shape, refer: Refer) -> Schema:
+def scalar_json_schema(shape: Boolean | Integer | Text) -> Schema:
     match shape:
         case Boolean():
             return {"type": "boolean"}
         case Integer(bits=bits, least=least):
             return {"type": "integer", "minimum": least, "maximum": 2**bits - 1}
-        case Text(pattern=None):
-            return {"type": "string"}
-        case Text(pattern=pattern):
-            # In Python's validators `$` also matches before a final newline.
-            final_newline = {"type": "string", "pattern": r"\n$"}
-            return {"type": "string", "pattern": f"^(?:{pattern})$", "not": final_newline}
+    if shape.pattern is None:
+        return {"type": "string"}
+    # In Python's validators `$` also matches before a final newline.
+    final_newline = {"type": "string", "pattern": r"\n$"}
+    return {"type": "string", "pattern": f"^(?:{shape.pattern})$", "not": final_newline}
+
+
+def _use(shape: Shape, refer: Refer) -> Schema:
+    """The schema to write where `shape` is used: a reference, if it has a name."""
+    match shape:
+        case Boolean() | Integer() | Text():
+            return scalar_json_schema(shape)
         case Json(cls=cls, object_only=object_only):
             return {"type": "object"} if object_only or cls._is_payload else {}
         case Nullable(item):
@@ -93,10 +101,8 @@ def _use(shape: Shape, refer: Refer) -> Schema:
 def _field(field: Field, docstring: str | None, refer: Refer) -> Schema:
     schema = _use(field.shape, refer)
     default = field.keyword_default
-    if default is None or isinstance(default, str | int):
-        schema = schema | {"default": default}
-    elif default == ():
-        schema = schema | {"default": []}
+    if default is None or isinstance(default, str | int | tuple):
+        schema = schema | {"default": to_jsonable_python(default)}
     return schema | {"description": docstring} if docstring else schema
 
 

@@ -40,8 +40,8 @@ class Layout:
         return self.tag is not None and not self.struct.fields
 
     @cached_property
-    def noting_codec(self) -> Codec:
-        """As `codec`, and each model that it decodes remembers which keys were there."""
+    def json_codec(self) -> Codec:
+        """For `model_validate_json`: each model that it decodes remembers which keys were there."""
         return Codec(self.codec.shape, self.codec.level, Source.JSON)
 
     def wire_getter(self, choose: ChooseFields = wire_fields) -> Getter:
@@ -61,7 +61,10 @@ class Layout:
 
     def updated(self, model: Any, update: Mapping[str, Any]) -> Any:
         """A copy of `model` with `update` applied."""
-        changes = checked(self._action, self.struct, self._read_keywords, dict(update))
+        update = dict(update)
+        if self.struct.to_stored and self.struct.from_dump:  # A dump can serve as an update.
+            update = self.struct.from_dump(update)
+        changes = checked(self._action, self.struct, self._read_keywords, update)
         copy = new(type(model))
         set_fields(copy, vars(model) | changes)
         set_given(copy, {*given_keys(model), *changes})

@@ -11,6 +11,7 @@ from .codec import MAX_FRAME_BYTES, too_large
 from .declare import fields_of, members_of
 from .in_pydantic import body_serializer, model_schema
 from .instances import given_keys, set_given
+from .json_schema import definition
 from .json_text import JsonText
 from .layout import Layout, NewtypeLayout, UntypedLayout
 from .raw import Payload
@@ -126,7 +127,7 @@ class Model(BaseModel, frozen=True):
         if options:
             extra = "forbid" if cls.__layout__.struct.closed else "ignore"
             _refuse_other_options(options, _JSON_OPTIONS | {"extra": extra})
-        model: Self = cls.__layout__.noting_codec.decode(json_data, max_bytes)
+        model: Self = cls.__layout__.json_codec.decode(json_data, max_bytes)
         return model
 
     # Writing one
@@ -204,8 +205,6 @@ class Model(BaseModel, frozen=True):
             schema = super().model_json_schema(*arguments, **options)
             if not cls.__layout__.needs_tag:
                 return schema
-            from .json_schema import definition
-
             heading = {key: schema[key] for key in ("title", "description")}
             return heading | definition(cls.__layout__.codec.shape, refer=None)
 
@@ -232,7 +231,7 @@ class PayloadModel(Model, frozen=True):
     """A model that a ledger stores, as an event's data or inside it. Its keys are written sorted.
 
     `kind` is the kind of event whose data it is. Where what is stored differs from the fields, it
-    defines the static methods `_from_stored` and `_to_stored`, each from one dict to another.
+    defines the static methods `_to_stored`, `_from_stored` and `_from_dump`: see `shapes.Struct`.
     """
 
     __kind__: ClassVar[Any]
@@ -243,9 +242,13 @@ class PayloadModel(Model, frozen=True):
 
     @classmethod
     def _struct(cls, closed: bool) -> Struct:
-        from_stored, to_stored = (getattr(cls, f"_{way}_stored", None) for way in ("from", "to"))
         struct = super()._struct(closed)
-        return struct._replace(sorted_keys=True, from_stored=from_stored, to_stored=to_stored)
+        return struct._replace(
+            sorted_keys=True,
+            to_stored=getattr(cls, "_to_stored", None),
+            from_stored=getattr(cls, "_from_stored", None),
+            from_dump=getattr(cls, "_from_dump", None),
+        )
 
     def payload(self) -> Payload:
         """This model as an event's `data`.

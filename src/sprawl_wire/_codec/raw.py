@@ -4,16 +4,24 @@ It is held as its canonical text, which makes writing it a copy. What a frame br
 was parsed until its text is first needed, since a reader ignores most of what it receives.
 """
 
+import re
 from collections.abc import Mapping
 from gc import get_referents
 from math import isfinite
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 import orjson
-from pydantic_core import CoreSchema, core_schema
+from pydantic_core import (
+    CoreSchema,
+    PydanticSerializationUnexpectedValue,
+    SchemaSerializer,
+    core_schema,
+    to_jsonable_python,
+)
 
 from .instances import new
-from .unfit import Unfit, mismatch, with_pydantic_errors
+from .unfit import Unfit, mismatch
+from .validators import ranked_schema
 
 MAX_DEPTH = 127
 """The deepest nesting that serde_json reads. A frame's own brace is level 1."""
@@ -22,13 +30,26 @@ _TOO_DEEP = f"nested too deep: a frame may have {MAX_DEPTH} levels"
 _FLOAT_IN_PAYLOAD = "a payload holds only integers from -2^63 to 2^64-1; write others as text"
 _NOT_JSON = (
     "expected JSON: None, booleans, finite floats, 64-bit integers, text without lone surrogates, "
-    f"and lists and mappings of those with plain str keys, at most {MAX_DEPTH} levels deep"
+    "and lists and mappings of those, with text keys"
 )
 _JSON_TYPES_ONLY = (
     orjson.OPT_PASSTHROUGH_DATACLASS
     | orjson.OPT_PASSTHROUGH_DATETIME
     | orjson.OPT_PASSTHROUGH_SUBCLASS  # Or an OrderedDict would lose its order.
 )
+_has_surrogate = re.compile(r"[\ud800-\udfff]").search
+
+
+def _dump(raw: Any, options: core_schema.SerializationInfo) -> Any:
+    if not isinstance(raw, RawJson):
+        # This tells a user's union to try its next member.
+        raise PydanticSerializationUnexpectedValue("expected RawJson")
+    if options.include is None and options.exclude is None:
+        return raw.value()
+    return to_jsonable_python(raw.value(), include=options.include, exclude=options.exclude)
+
+
+_SERIALIZATION = core_schema.plain_serializer_function_ser_schema(_dump, info_arg=True)
 
 
 class RawJson:
@@ -87,13 +108,16 @@ class RawJson:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).of, (self.value(),)
 
+    # pydantic looks for this where a field's type does not say how to write it, as under `Any`.
+    __pydantic_serializer__ = SchemaSerializer(core_schema.any_schema(serialization=_SERIALIZATION))
+
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
-        read = with_pydantic_errors(cls.of)
-        return core_schema.no_info_wrap_validator_function(
-            lambda value, _: read(value),
-            core_schema.bool_schema(),  # Never run. It gives `Field(strict=True)` a place to go.
-            serialization=core_schema.plain_serializer_function_ser_schema(cls.value),
+        # It takes any JSON, so in a user's union it gives way to a member of the value's own type.
+        return ranked_schema(
+            cls.__name__,
+            lambda value: (cls.of(value), type(value) is cls),
+            serialization=_SERIALIZATION,
         )
 
     @classmethod
@@ -119,7 +143,7 @@ def from_parsed(cls: type[R], room: int, object_only: bool, value: Any) -> R:
             raise Unfit("expected an object")
         if type(value) is not list:
             value = orjson.dumps(value).decode()
-    # One level at a time, in C: what a dict or a list refers to is its contents.
+    # Walk it a level at a time. `get_referents` lists the contents of dicts and lists in C.
     depth, level = 1, get_referents(value)
     while level:
         if is_payload:
@@ -143,16 +167,13 @@ def from_python(cls: type[R], room: int, object_only: bool, value: Any) -> R:
     if type(value) is cls and value._depth <= room and (not object_only or value.text[0] == "{"):
         return value
     try:
-        parsed = orjson.loads(orjson.dumps(value, _as_builtin, _JSON_TYPES_ONLY))
+        parsed = orjson.loads(orjson.dumps(value, None, _JSON_TYPES_ONLY))
+        unchanged = parsed == value  # Not so for NaN, which orjson writes as null.
     except (orjson.JSONEncodeError, orjson.JSONDecodeError):
-        pass
-    else:
-        # orjson writes NaN and the infinities as null, which only a changed value can hide.
-        if parsed == value or _all_finite(value):
-            raw = from_parsed(cls, room, object_only, parsed)
-            raw._held = raw.text  # What a program builds, it nearly always goes on to write.
-            return raw
-    raise Unfit(_NOT_JSON)
+        unchanged = False
+    raw = from_parsed(cls, room, object_only, parsed if unchanged else _as_parsed(value, room))
+    raw._held = raw.text  # What a program builds, it nearly always goes on to write.
+    return raw
 
 
 def text_at(raw: RawJson, key: str) -> str | None:
@@ -164,24 +185,23 @@ def text_at(raw: RawJson, key: str) -> str | None:
     return found if isinstance(found, str) else None
 
 
-def _as_builtin(value: object) -> Any:
+def _as_parsed(value: Any, room: int) -> Any:
+    """A copy in the types that a parser gives. This slow way is for tuples and subclasses."""
     match value:
-        case RawJson():
-            return value.__wire__
-        case Mapping():
-            return dict(value.items())
-        case list():
-            return list(value)
-        case str():
+        case str() if not _has_surrogate(value):
             return str.__str__(value)
-        case int():
+        case None | bool():
+            return value
+        case int() if -(2**63) <= value < 2**64:
             return int(value)
-    raise TypeError
-
-
-def _all_finite(value: object) -> bool:
-    if isinstance(value, float):
-        return isfinite(value)
-    if isinstance(value, list | tuple):
-        return all(map(_all_finite, value))
-    return not isinstance(value, Mapping) or all(map(_all_finite, value.values()))
+        case float() if isfinite(value):
+            return float(value)
+        case RawJson():
+            return value.value()
+        case list() | tuple() | Mapping() if room == 0:
+            raise Unfit(_TOO_DEEP)
+        case list() | tuple():
+            return [_as_parsed(item, room - 1) for item in value]
+        case Mapping() if all(isinstance(key, str) for key in value):
+            return {_as_parsed(key, 0): _as_parsed(item, room - 1) for key, item in value.items()}
+    raise Unfit(_NOT_JSON)

@@ -124,6 +124,11 @@ def _in_order(shape: Shape, value: Any) -> Any:
         raise CallersError(error) from None
 
 
+def _as_dict(value: Any) -> Any:
+    """Any mapping may stand for an object. Reading a `defaultdict` itself would add keys to it."""
+    return dict(value) if type(value) is not dict and isinstance(value, Mapping) else value
+
+
 def _null_as_none(value: raw.RawJson) -> raw.RawJson | None:
     return None if value.text == "null" else value
 
@@ -132,15 +137,16 @@ def _null_as_none(value: raw.RawJson) -> raw.RawJson | None:
 
 
 def _struct_reader(struct: Struct, source: Source, level: int) -> Read:
-    cls, from_stored = struct.cls, struct.from_stored
+    cls, from_dump = struct.cls, struct.from_dump
     if source is Source.PYTHON:
         check, fill = keyword_reader(struct, level), filler(struct, source)
         raw_keys = [field.key for field in struct.held_fields if _holds_raw(field.shape)]
 
         def read_python(value: Any) -> Any:
             if type(value) is not cls:
-                if from_stored and isinstance(value, dict):
-                    value = from_stored(value)
+                value = _as_dict(value)
+                if from_dump and type(value) is dict:
+                    value = from_dump(value)
                 return fill(new(cls), check(value))
             if raw_keys:  # How deep untyped JSON may go depends on where its model is put.
                 check({key: value.__dict__[key] for key in raw_keys})
@@ -308,7 +314,7 @@ def _union_reader(union: Union, source: Source, level: int) -> Read:
     def read_python(value: Any) -> Any:
         cls = type(value)
         if cls not in variant_of:
-            return read_tagged(dict(value) if isinstance(value, dict) else value)
+            return read_tagged(_as_dict(value))
         if cls in holding_raw:  # How deep that may go depends on where the model is put.
             variant = variant_of[cls]
             tag, body = (value.tag, value.body) if variant.untyped else (variant.tag, value)

@@ -11,7 +11,7 @@ from pydantic_core.core_schema import SerializationInfo
 from .codec import Codec
 from .instances import Fields, given_keys
 from .raw import RawJson
-from .shapes import ListOf, Newtype, Nullable, Shape, Struct, Union, Variant
+from .shapes import ListOf, Newtype, Nullable, Pair, Shape, Struct, Union, Variant
 from .writer import ChooseFields, Getter, body_getter, wire_fields
 
 
@@ -67,18 +67,16 @@ def selected(codec: Codec, value: Any, options: SerializationInfo) -> Any:
     if options.include is None and options.exclude is None:
         return data
     include = _in_json(codec.shape, options.include, by_name)
-    return to_jsonable_python(
-        data, include=include, exclude=_in_json(codec.shape, options.exclude, by_name)
-    )
+    exclude = _in_json(codec.shape, options.exclude, by_name)
+    if isinstance(codec.shape, Newtype):  # Its JSON is its one field, with no key to leave out.
+        name = codec.shape.field.name
+        return to_jsonable_python({name: data}, include=include, exclude=exclude).get(name, {})
+    return to_jsonable_python(data, include=include, exclude=exclude)
 
 
 def _in_json(shape: Shape | None, paths: Any, by_name: bool) -> Any:
     """Rewrites `include` or `exclude`, which name a model's fields, for that model's JSON."""
-    if isinstance(paths, Mapping):
-        paths = dict(paths)
-    elif isinstance(paths, Set | list | tuple):
-        paths = dict.fromkeys(paths, True)
-    else:
+    if not isinstance(paths := _copied(paths), dict):
         return paths
     match shape:
         case Nullable(item):
@@ -88,8 +86,11 @@ def _in_json(shape: Shape | None, paths: Any, by_name: bool) -> Any:
         case Struct(fields=fields):
             for field in fields:
                 for spelling in paths.keys() & {field.name, field.key}:
-                    inner = _in_json(field.shape, paths.pop(spelling), by_name)
-                    paths[field.name if by_name else field.key] = inner
+                    inner = paths.pop(spelling)
+                    if field.held:
+                        inner = _as_stored(field.held.shape, field.shape, inner)
+                    key = field.name if by_name else field.key
+                    paths[key] = _in_json(field.shape, inner, by_name)
         case Union(variants=variants):
             inside = {variant.tag: _in_variant(variant, paths, by_name) for variant in variants}
             return {tag: inner for tag, inner in inside.items() if inner is not None}
@@ -108,3 +109,27 @@ def _in_variant(variant: Variant, paths: dict[Any, Any], by_name: bool) -> Any:
     if isinstance(body, Newtype):
         return paths.get(body.field.name)
     return _in_json(body, paths, by_name)
+
+
+def _as_stored(held: Shape, stored: Shape, paths: Any) -> Any:
+    """Rewrites paths into `held` for the shape that it is stored as, whose parts are in order."""
+    if not isinstance(paths := _copied(paths), dict):
+        return paths
+    match held, stored:
+        case ListOf(row), ListOf(stored_row):
+            return {index: _as_stored(row, stored_row, inner) for index, inner in paths.items()}
+        case Struct(fields=fields), Struct(fields=stored_fields):
+            for own, kept in zip(fields, stored_fields, strict=True):
+                if own.name in paths:
+                    paths[kept.name] = _as_stored(own.shape, kept.shape, paths.pop(own.name))
+        case Struct(fields=fields), Pair():
+            places = {field.name: place for place, field in enumerate(fields)}
+            return {places.get(name, name): inner for name, inner in paths.items()}
+    return paths
+
+
+def _copied(paths: Any) -> Any:
+    """Paths as a new dict. `True` and None, which end a path, stay as they are."""
+    if isinstance(paths, Mapping):
+        return dict(paths)
+    return dict.fromkeys(paths, True) if isinstance(paths, Set | list | tuple) else paths

@@ -91,10 +91,12 @@ class Struct(NamedTuple):
     """Whether the wire refuses an unknown key."""
     sorted_keys: bool = False
     """Whether keys are written sorted, as in an event's data, and not in the fields' order."""
-    from_stored: Convert | None = None
-    """Turns each form that a ledger may hold into the fields' own, before they are checked."""
     to_stored: Convert | None = None
-    """Turns the fields into the form that a ledger holds today."""
+    """Turns the fields into the form that a ledger holds today, which is also the model's dump."""
+    from_stored: Convert | None = None
+    """Turns JSON from a ledger of any age into the fields. It may drop what is unreadable."""
+    from_dump: Convert | None = None
+    """The same for Python values. What is unreadable in those stays, and so is refused."""
 
     @property
     def held_fields(self) -> tuple[Field, ...]:

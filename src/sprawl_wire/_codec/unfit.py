@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from pydantic_core import PydanticCustomError, ValidationError
+from pydantic_core import ValidationError
 
 from ..errors import ErrorCode, WireError
 from .shapes import (
@@ -52,22 +52,6 @@ def checked(action: str, shape: Shape, read: Callable[..., Any], *arguments: Any
     except CallersError as carrier:
         (error,) = carrier.args
     raise error
-
-
-def with_pydantic_errors(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """`read` as a validator in a user's model, whose errors have the whole `loc` and no input."""
-
-    def validate(value: Any) -> Any:
-        try:
-            return read(value)
-        except WireError as error:
-            path, cause = error.path, error.cause
-        # pydantic would attach the input to a `ValueError`, but keeps this error as it is.
-        loc = tuple(int(step) if step.isdigit() else step for step in path.split("/")[1:])
-        kind = PydanticCustomError("value_error", cause)
-        raise ValidationError.from_exception_data("", [{"type": kind, "loc": loc, "input": None}])
-
-    return validate
 
 
 def explain(shape: Shape, failure: ValidationError | Unfit, path: str = "") -> Unfit:

@@ -25,7 +25,7 @@ def wire_attribute(getter: Getter) -> Any:
 
 
 def wire_fields(struct: Struct) -> Getter:
-    """Picks every field, but for an `Omit` one that is at its default."""
+    """Picks every field except an `Omit` one that is at its default."""
     omitted = [(field.key, field.wire_default) for field in struct.held_fields if field.omit]
 
     def without_omitted(model: Any) -> Fields:

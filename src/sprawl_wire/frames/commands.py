@@ -28,7 +28,7 @@ class ProbeEndpoint(Model, tag="probe_endpoint", under="command", frozen=True):
     secret: Private[SecretRef | None] = None
     """None keeps the reference that this name has."""
     auth_header: Private[str | None] = None
-    """The header that carries the credential, if not the face's own."""
+    """The header that carries the credential, if not the dialect's own."""
     tuning: EndpointTuning = EndpointTuning()
     idem: IdemKey
 
@@ -64,10 +64,10 @@ class SelectModel(Model, tag="select_model", under="command", frozen=True):
 _Typed: TypeAlias = ProbeEndpoint | AttachEndpoint | SelectModel
 
 # A secret must never reach a socket, so `put_secret` has a name and no wire form.
-_PASSED = [tag for tag in tags_with_no_model(names.COMMANDS, _Typed) if tag != "put_secret"]
+_UNTYPED = [tag for tag in tags_with_no_model(names.COMMANDS, _Typed) if tag != "put_secret"]
 
 
-class OtherCommand(Model, untyped=_PASSED, under="command", frozen=True):
+class OtherCommand(Model, untyped=_UNTYPED, under="command", frozen=True):
     """A command that this library carries without typing it."""
 
     tag: str

@@ -19,8 +19,8 @@ from .scalars import (
     Window,
     u64,
 )
-from .stored_tuning import StoredTuning, from_stored, to_stored
-from .tuning import EndpointTuning
+from .stored_tuning import StoredTuning, from_dump, from_stored, to_stored
+from .tuning import EndpointTuning, Proxying
 
 
 class ConnectionKind(StrEnum):
@@ -56,7 +56,7 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
     probed: Defaulted[bool] = True
     """Whether the provider's own list held every model."""
     tuning: Annotated[EndpointTuning, StoredAs(Omit[StoredTuning], StoredTuning())] = (
-        EndpointTuning()
+        EndpointTuning(proxying=Proxying.EXCEPT_LOCAL)  # As a stored one that is left out reads.
     )
     facts_blob: Omit[B3Hash | None] = None
     """Where a city keeps the provider's facts about the models."""
@@ -69,6 +69,10 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
         if (kind := data.pop("connection_kind", None)) is not None:
             data["connection_kind"] = _RETIRED_KINDS.get(kind, kind) if type(kind) is str else kind
         return data
+
+    @staticmethod
+    def _from_dump(data: dict[str, Any]) -> dict[str, Any]:
+        return data | {"tuning": from_dump(data["tuning"])} if "tuning" in data else data
 
     @staticmethod
     def _to_stored(body: dict[str, Any]) -> dict[str, Any]:
@@ -108,6 +112,8 @@ class ProbedModel(PayloadModel, frozen=True):
         if data.get("input_modalities", ()) is None:  # As release 0.1.0 wrote "unknown".
             data = data | {"input_modalities": ()}
         return _zeros_as_unknown(data, "context_tokens", "max_output_tokens")
+
+    _from_dump = _from_stored
 
 
 class ProbeFailure(PayloadModel, frozen=True):
@@ -173,6 +179,11 @@ class ModelSelected(PayloadModel, kind=EventKind.MODEL_SELECTED, frozen=True):
             "window_from": _source(data.get("context_tokens"), data.get("window_from")),
             "ceiling_from": _source(data.get("max_output_tokens"), data.get("ceiling_from")),
         }
+
+    @staticmethod
+    def _from_dump(data: dict[str, Any]) -> dict[str, Any]:
+        by_provider = data.get("ceiling_from") == CeilingFrom.PROVIDER
+        return data | {"ceiling_from": None} if by_provider else data
 
     @staticmethod
     def _to_stored(body: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Every query and every answer, typed or passed through."""
+"""Every query and every answer, typed or untyped."""
 
 from typing import Annotated, TypeAlias
 

@@ -33,7 +33,7 @@ class Refusal(Model, tag="refusal", frozen=True):
     nearby: tuple[str, ...] = ()
     """Things that the caller may have meant."""
     recovery: str
-    """How to mend it."""
+    """How to fix it."""
     retry: Retry
     retry_after_ms: Omit[u64 | None] = None
     """How long to wait before a retry."""

@@ -1,4 +1,4 @@
-"""Numbers, checked text, and the words that several topics share."""
+"""Numbers, checked text, and the enums that several topics share."""
 
 import re
 from enum import StrEnum, auto
@@ -96,7 +96,7 @@ def idem_in(body: RawJson) -> str | None:
 
 
 class DialectKind(StrEnum):
-    """The API that an endpoint speaks, or its face: messages, chat or responses."""
+    """The API that an endpoint speaks: messages, chat or responses."""
 
     ANTHROPIC = auto()
     OPEN_AI = auto()

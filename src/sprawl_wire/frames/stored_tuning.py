@@ -3,6 +3,7 @@
 All of it follows `EndpointTuning`'s declaration, so a new field is stored with no change here.
 """
 
+from collections.abc import Mapping
 from inspect import get_annotations
 from typing import Any
 
@@ -64,6 +65,24 @@ def from_stored(stored: Any) -> dict[str, Any]:
     for key, stored_key in _PAIRS.items():
         wire[key] = _rows(stored.get(stored_key), *_ROW_KEYS[key])
     return wire
+
+
+def from_dump(tuning: Any) -> Any:
+    """An `EndpointTuning` from Python values in its own form or the stored one, dropping none."""
+    if not isinstance(tuning, Mapping):
+        return tuning
+    own = {"proxying": Proxying.EXCEPT_LOCAL, **tuning}
+    for key, stored_key in _PAIRS.items():
+        if stored_key in own and key not in own:
+            own[key] = own.pop(stored_key)
+        if isinstance(rows := own.get(key), list | tuple):
+            own[key] = [_row_if_pair(row, *_ROW_KEYS[key]) for row in rows]
+    return own
+
+
+def _row_if_pair(row: Any, first: str, second: str) -> Any:
+    is_pair = isinstance(row, list | tuple) and len(row) == 2
+    return {first: row[0], second: row[1]} if is_pair else row
 
 
 def _rows(pairs: Any, first: str, second: str) -> list[dict[str, str]]:

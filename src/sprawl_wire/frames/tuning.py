@@ -9,7 +9,7 @@ IN_FLIGHT_MAX = 256
 """The most calls at once that a city allows an endpoint."""
 
 ZERO_IS_NONE = ("timeout_ms", "stream_idle_timeout_ms", "max_in_flight")
-"""The fields in which 0 is a cleared box, and so means the default. Zero retries is a choice."""
+"""The fields in which 0 means the default. For retries it does not: there 0 means never."""
 
 
 class Proxying(StrEnum):
@@ -59,7 +59,7 @@ class ProviderAccount(Model, frozen=True):
     reference: Private[SecretRef | None] = None
     """None for an anonymous account."""
     header: Private[str | None] = None
-    """The header that carries the credential, if not the face's own."""
+    """The header that carries the credential, if not the dialect's own."""
 
 
 class GenerationSettings(Model, frozen=True):
