@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
-from sprawl_wire._codec import codec_of
+from sprawl_wire._codec import codec_of, depth_steps
 from sprawl_wire.frames import names
 from sprawl_wire.testing import client_frames, server_frames, values
 from support import (
@@ -150,6 +150,20 @@ def test_an_error_names_its_place_and_cause(text, path, cause):
         sw.decode_server(text)
 
 
+@pytest.mark.parametrize(
+    ("number", "fixed_by_spelling"),
+    [("2.0", True), ("1e19", True), (str(2**64), False), (str(-(2**63) - 1), False)],
+)
+def test_only_a_number_within_64_bits_is_blamed_on_its_spelling(number, fixed_by_spelling):
+    with pytest.raises(sw.WireError) as caught:
+        sw.decode_server(LAGGED.replace("2", number))
+    assert ("point or exponent" in caught.value.cause) is fixed_by_spelling
+
+
+def test_brackets_count_toward_depth_only_outside_strings():
+    assert list(depth_steps(r'{"[\"{":[1]}"[')) == [1, 0, 1, -1, -1, 0]
+
+
 def test_an_error_is_a_refusal_ready_to_send():
     with pytest.raises(sw.WireError) as caught:
         sw.decode_client("{}")
@@ -168,7 +182,7 @@ def test_the_size_limit_counts_bytes_and_comes_before_the_parse():
     size = len(text.encode())
     frame = sw.decode_server(text, max_bytes=size)
     assert sw.encode(frame, max_bytes=size) == text
-    for message in (text, text.encode(), "[" * size):
+    for message in (text, text.encode(), "[" * size, "城" * (size - 1)):
         with refused("", f"limit of {size - 1} bytes"):
             sw.decode_server(message, max_bytes=size - 1)
     with refused("", "limit"):

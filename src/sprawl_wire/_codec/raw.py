@@ -40,7 +40,8 @@ _JSON_TYPES_ONLY = (
 _has_surrogate = re.compile(r"[\ud800-\udfff]").search
 
 
-def _dump(raw: Any, options: core_schema.SerializationInfo) -> Any:
+def _dump(raw: Any, options: Any) -> Any:
+    """Writes it for pydantic, with the `include` and `exclude` in `options`."""
     if not isinstance(raw, RawJson):
         # This tells a user's union to try its next member.
         raise PydanticSerializationUnexpectedValue("expected RawJson")
