@@ -15,7 +15,8 @@ from ..calls.endpoint import Endpoint, stored_endpoint
 from ..calls.urls import slice_url
 from ..figures.presets import BUILT_IN_PRESETS, Presets
 from ..refusals import invalid
-from .chain import Chain, Lines, Parsed, line_of, read_record
+from .chain import Chain, Lines, Parsed, read_record
+from .choices import Choices, choices_after
 from .payloads import read_data
 from .view import KeyStates, ModelFacts, summarise
 
@@ -40,9 +41,10 @@ class Book:
     def __init__(self, check_chain: bool = True) -> None:
         self._chain = Chain(check_chain)
         self._endpoints: dict[str, EndpointAttached] = {}
-        # Apart from their endpoints, so that a line which keeps many accounts is quick to read.
+        # An attach with no accounts keeps the earlier ones. They are held here, and put into the
+        # endpoint only when it is asked for, so that a replay does not check them again each time.
         self._accounts: dict[str, tuple[ProviderAccount, ...] | None] = {}
-        self._choices: dict[ModelTag, ModelSelected] = {}
+        self._choices: Choices = {}
         self._idems: set[str] = set()
 
     def __copy__(self) -> Self:
@@ -67,12 +69,12 @@ class Book:
                 number among all that this book has taken.
             TornTail: if the last piece is part of a line. The book holds all before it.
         """
-        for _ in self._chain.read(lines, dict.fromkeys(_ENDPOINT_KINDS, self._keep)):
+        for _ in self._chain.read(lines, dict.fromkeys(_ENDPOINT_KINDS, self._keep_line)):
             pass
 
     def apply(self, event: EventRecord) -> None:
         """Take the ledger's next record. For any other it raises `WireError`, as `feed` does."""
-        self.feed([line_of(event)])
+        self._chain.apply(event, self._keep_event)
 
     @property
     def next_seq(self) -> int:
@@ -184,19 +186,23 @@ class Book:
             ),
         )
 
-    def _keep(self, record: Parsed) -> None:
-        event = read_record(record)
-        if event.kind is not EventKind.ENDPOINT_PROBED:
-            match read_data(event.kind, record["data"]):
-                case EndpointAttached(name=name, base_url=url, tuning=tuning) as attached:
+    def _keep_line(self, record: Parsed) -> None:
+        self._keep(read_record(record), record["data"])
+
+    def _keep_event(self, event: EventRecord) -> None:
+        if event.kind in _ENDPOINT_KINDS:
+            self._keep(event, event.data.value())
+
+    def _keep(self, event: EventRecord, data: Parsed) -> None:
+        if event.kind is not EventKind.ENDPOINT_PROBED:  # Of a probe, only the idem is kept.
+            match change := read_data(event.kind, data):
+                case EndpointAttached(name=name, base_url=url, tuning=tuning):
                     self._accounts[name] = tuning.accounts or self.kept_accounts(name, url)
-                    self._endpoints[name] = attached
-                case ModelSelected() as selected:
-                    self._choices[selected.tag] = selected
+                    self._endpoints[name] = change
                 case EndpointLost(name=name):
                     self._endpoints.pop(name, None)
                     self._accounts.pop(name, None)
-                    self._choices = {t: c for t, c in self._choices.items() if c.endpoint != name}
+            self._choices = choices_after(self._choices, change)
         if idem := event.idem:
             self._idems.add(idem)
 

@@ -11,7 +11,6 @@ written again and that is hashed.
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from io import BytesIO, IOBase, StringIO
 from typing import Any, TypeAlias, TypeVar
 
@@ -33,9 +32,10 @@ Parsed: TypeAlias = dict[str, Any]
 
 FIRST_PREV = "0" * 64
 
-read_record: Callable[[Parsed], EventRecord] = codec_of(EventRecord).read_parsed
+_RECORD = codec_of(EventRecord)
+read_record: Callable[[Parsed], EventRecord] = _RECORD.read_parsed
 
-_KNOWN_KINDS = dict.fromkeys(map(str, EventKind))
+_KNOWN_KINDS = frozenset(map(str, EventKind))
 _RESTORE = "Restore the ledger from a backup."
 _UPGRADE = "Upgrade sprawl-wire."
 
@@ -64,7 +64,13 @@ def read_ledger(lines: Lines, *, check_chain: bool = True) -> Iterator[EventReco
 
 
 class Chain:
-    """How far a reader has got. A line that is refused changes nothing here."""
+    """How far a reader has got. A line that is refused changes nothing here.
+
+    Attributes:
+        checked: whether `seq` and `prev` are checked.
+        lines_taken: how many lines it has taken, blank ones too.
+        last_line: the last record's line, without its line end; empty before the first.
+    """
 
     def __init__(self, checked: bool = True) -> None:
         self.checked = checked
@@ -73,6 +79,7 @@ class Chain:
         # Records are kept as their lines, and read in full only if someone asks.
         self.last_line = self._first_line = b""
         self._last_line_number = 0
+        self._applied: EventRecord | None = None  # The last record, if `apply` took it.
 
     @property
     def epoch(self) -> str | None:
@@ -84,8 +91,8 @@ class Chain:
 
     @property
     def head(self) -> EventRecord | None:
-        if not self.last_line:
-            return None
+        if self._applied or not self.last_line:
+            return self._applied
         record = orjson.loads(self.last_line)
         try:
             if record["kind"] not in _KNOWN_KINDS:
@@ -100,18 +107,28 @@ class Chain:
     ) -> Iterator[T]:
         """Check each line, pass it to the reader of its kind, and yield what that gives, if any."""
         pieces = _pieces_of(lines)
-        reader_of: dict[str, Callable[[Parsed], T | None] | None] = _KNOWN_KINDS | dict(readers)
+        hasher = blake3()  # Resetting one saves a third of the time that hashing takes.
+        self._applied = None
         try:
             for piece in pieces:
                 line = (piece if type(piece) is bytes else _as_bytes(piece)).rstrip(b"\r\n")
-                # This is where a replay spends its time, so the usual line is passed in one test.
+                # A replay spends its time here. So a usual line passes this one quick test, and
+                # only any other goes to `_check`, which accepts it or says what is wrong.
                 try:
                     record = orjson.loads(line)
-                    v, seq, reader = record["v"], record["seq"], reader_of[record["kind"]]
-                    usual = type(v) is type(seq) is int and 0 < v <= RECORD_FORMAT and seq > 0
+                    v, seq, kind = record["v"], record["seq"], record["kind"]
+                    usual = (
+                        type(v) is type(seq) is int
+                        and 0 < v <= RECORD_FORMAT
+                        and seq > 0
+                        and kind in _KNOWN_KINDS
+                    )
                     if usual and self.checked:
-                        prev = blake3(self.last_line).hexdigest()
-                        usual = seq == self.next_seq and record["prev"] == prev
+                        hasher.reset()
+                        last_hash, prev = hasher.update(self.last_line).digest(), record["prev"]
+                        usual = seq == self.next_seq and (
+                            prev == last_hash.hex() or prev == self.head_hash
+                        )
                 except (orjson.JSONDecodeError, KeyError, TypeError):
                     usual = False
                 number = self.lines_taken + 1
@@ -121,9 +138,9 @@ class Chain:
                             self.lines_taken = number
                             continue
                         record = self._check(line, piece, pieces)
-                        reader = reader_of.get(record["kind"])
+                        kind = record["kind"]
                         seq = record["seq"] if _is_u64(record.get("seq")) else self.next_seq - 1
-                    result = reader(record) if reader else None
+                    result = readers[kind](record) if kind in readers else None
                 except WireError as error:
                     fault = on_line(number, error)
                     break
@@ -140,6 +157,25 @@ class Chain:
             fault = on_line(self.lines_taken + 1, _broken("", cause, recovery))
         raise fault  # Out here, so that no error which holds the line is chained to it.
 
+    def apply(self, event: EventRecord, reader: Callable[[EventRecord], None]) -> None:
+        """As `read`, for one record that is already decoded."""
+        number, line = self.lines_taken + 1, line_of(event)
+        try:
+            _check_format(event.v)
+            if self.checked:
+                self._check_seq(event.seq)
+                self._check_prev(event.prev)
+            reader(event)
+        except WireError as error:
+            fault = on_line(number, error)
+        else:
+            self.lines_taken = self._last_line_number = number
+            self.next_seq = event.seq + 1
+            self.last_line, self._applied = line, event
+            self._first_line = self._first_line or line
+            return
+        raise fault
+
     def _check(self, line: bytes, piece: str | bytes, rest: Iterator[str | bytes]) -> Parsed:
         """Every check, in the order in which a fault is reported."""
         try:
@@ -149,10 +185,7 @@ class Chain:
                 raise
             raise _torn_tail(piece) from None
         if type(v := record.get("v")) is int:
-            if v > RECORD_FORMAT:
-                raise _from_a_newer_city("/v", f"format {v} is newer than our {RECORD_FORMAT}")
-            if v < 1:
-                raise _broken("/v", "record formats start at 1")
+            _check_format(v)
         if self.checked:
             self._check_seq(record["seq"])
             self._check_prev(record["prev"])
@@ -178,16 +211,24 @@ class Chain:
             raise _broken("/prev", cause)
 
 
+def _check_format(v: int) -> None:
+    if v > RECORD_FORMAT:
+        raise _from_a_newer_city("/v", f"format {v} is newer than our {RECORD_FORMAT}")
+    if v < 1:
+        raise _broken("/v", "record formats start at 1")
+
+
 def line_of(event: EventRecord) -> bytes:
     """A record's canonical bytes. A frame's size limit does not hold for a city's ledger."""
-    return event.model_dump_json(max_bytes=sys.maxsize).encode()
+    return _RECORD.encode(event, sys.maxsize)
 
 
 def _canonical_hash(line: bytes) -> str:
     """The hash of the line's record, or of the line itself if it can't be read as one."""
-    with suppress(WireError):
-        line = _canonical_bytes(orjson.loads(line))
-    return blake3(line).hexdigest()
+    try:
+        return blake3(_canonical_bytes(orjson.loads(line))).hexdigest()
+    except WireError:
+        return blake3(line).hexdigest()
 
 
 def _canonical_bytes(record: Parsed) -> bytes:
@@ -198,8 +239,8 @@ def _canonical_bytes(record: Parsed) -> bytes:
     return written.replace(b',"kind":"run_started"', b',"kind":' + orjson.dumps(record["kind"]), 1)
 
 
-def _parse(line: bytes, whole: bool) -> Parsed:
-    """The line's JSON, which must have a `kind`, and if `whole`, the other keys of the chain."""
+def _parse(line: bytes, chained: bool) -> Parsed:
+    """The line's JSON. It must have a `kind`, and if `chained`, also `v`, `seq` and `prev`."""
     recovery = "A ledger is UTF-8 text with one whole record on each line, ended by LF."
     try:
         record = orjson.loads(line)
@@ -207,10 +248,10 @@ def _parse(line: bytes, whole: bool) -> Parsed:
         raise _broken("", not_json(error), recovery) from None
     if type(record) is not dict:
         raise _broken("", "expected an object", recovery)
-    for key in ("v", "seq") if whole else ():
+    for key in ("v", "seq") if chained else ():
         if not _is_u64(record.get(key)):
             raise _broken(f"/{key}", f"expected an integer from 0 to {2**64 - 1}")
-    for key in ("prev", "kind") if whole else ("kind",):
+    for key in ("prev", "kind") if chained else ("kind",):
         if type(record.get(key)) is not str:
             raise _broken(f"/{key}", "expected text")
     return record
@@ -233,6 +274,7 @@ def _as_bytes(piece: str | bytes) -> bytes:
 
 
 def _is_torn_tail(piece: str | bytes, rest: Iterator[str | bytes]) -> bool:
+    """Whether `piece`, which is no record, is the unfinished end of the ledger."""
     data = _as_bytes(piece)
     # A ledger saved as one array, or with CR alone for line ends, must not be cut off as a tail.
     if data.endswith(b"\n") or without_bom(data).startswith(b"[{") or b"}\r{" in data:

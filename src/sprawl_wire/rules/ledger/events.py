@@ -70,8 +70,10 @@ def next_event(
 
 
 def _check_fits_a_page(event: EventRecord) -> None:
-    line = line_of(event)
-    if len(line) < MAX_FRAME_BYTES // 2 and line.count(b"{") + line.count(b"[") < MAX_DEPTH // 2:
+    data = event.data.text
+    characters = len(data) + len(event.who) + len(event.addr or "")
+    # A character is written in at most 6 bytes, and each level opens with a bracket.
+    if characters < MAX_FRAME_BYTES // 8 and data.count("{") + data.count("[") < MAX_DEPTH // 2:
         return  # Far from both limits, as nearly all are, so there is no need to build the page.
     # With the longest numbers that a follower's ask and its answer can have.
     u32, u64 = 2**32 - 1, 2**64 - 1

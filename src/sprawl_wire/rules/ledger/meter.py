@@ -8,11 +8,13 @@ from ..._codec import Model, codec_of
 from ...errors import WireError
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
-from ...frames.payloads import EndpointAttached, EndpointLost, ModelSelected
-from ...frames.scalars import AccountId, ModelTag, RunId, u64
+from ...frames.payloads import EndpointAttached, EndpointLost
+from ...frames.scalars import AccountId, RunId, u64
 from ...frames.spending import CacheRenewed, EmbeddingCalled, ModelCalled, PrefixHeld, Usage
+from ...frames.stored import TypedPayload
 from ..refusals import unreadable
 from .chain import Chain, Lines, Parsed, on_line
+from .choices import Choices, choices_after
 from .payloads import read_data
 
 _Call: TypeAlias = tuple[str | None, str | None, str | None]
@@ -137,27 +139,23 @@ class _ServedModels:
     def __init__(self) -> None:
         self._models_at: dict[str, frozenset[str]] = {}
         self._endpoints_with: dict[str, set[str]] = {}
-        self._choices: dict[ModelTag, ModelSelected] = {}
+        self._choices: Choices = {}
 
-    def apply(self, change: EndpointAttached | ModelSelected | EndpointLost) -> None:
+    def apply(self, change: TypedPayload) -> None:
         match change:
             case EndpointAttached(name=name, models=models):
                 self._forget_models_at(name)
                 self._models_at[name] = frozenset(models)
                 for model in models:
                     self._endpoints_with.setdefault(model, set()).add(name)
-            case ModelSelected(tag=tag):
-                self._choices[tag] = change
             case EndpointLost(name=name):
                 self._forget_models_at(name)
-                self._choices = {t: c for t, c in self._choices.items() if c.endpoint != name}
+        self._choices = choices_after(self._choices, change)
 
     def endpoint_of(self, model: str | None) -> str | None:
         """The only endpoint that has the model, or else the only one on which it is chosen."""
-        if model is None:
-            return None
-        names = self._endpoints_with.get(model, set())
-        if len(names) != 1:
+        names = self._endpoints_with.get(model) if model else None
+        if not names or len(names) > 1:
             names = {choice.endpoint for choice in self._choices.values() if choice.model == model}
         return next(iter(names)) if len(names) == 1 else None
 
@@ -185,7 +183,7 @@ def _spend(record: Parsed, bill: Parsed, call: _Call) -> Spend:
 
 
 def _payload_of(record: Parsed) -> Any:
-    return read_data(record["kind"], record.get("data", ""))
+    return read_data(record["kind"], record.get("data"))
 
 
 def _run_of(record: Parsed) -> str:

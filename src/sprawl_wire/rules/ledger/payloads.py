@@ -23,11 +23,11 @@ def read_payload(event: EventRecord) -> TypedPayload | None:
     return read_data(event.kind, event.data.value()) if event.kind in _READERS else None
 
 
-def read_data(kind: EventKind, data: dict[str, Any]) -> TypedPayload:
-    """`data` must come straight from orjson. The payload keeps parts of it, so don't change it."""
+def read_data(kind: EventKind, data: Any) -> TypedPayload:
+    """As `read_payload`, from what orjson parsed. The result shares parts of `data`."""
     try:
         payload: TypedPayload = _READERS[kind](data)
-        if isinstance(payload, EndpointAttached) and payload.tuning.accounts is not None:
+        if type(payload) is EndpointAttached and payload.tuning.accounts is not None:
             check_accounts("/tuning/accounts", payload.tuning.accounts)
     except WireError as error:
         path, cause = error.path, error.cause
