@@ -23,6 +23,12 @@ def test_a_closed_pipe(arguments, monkeypatch):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it closes a descriptor in the child")
+def test_with_standard_error_closed_no_note_gets_into_the_report():
+    command = [*COMMAND, "spend", os.devnull, "--format=json"]
+    assert subprocess.check_output(command, preexec_fn=lambda: os.close(2)) == b"[]\n"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c():
     with subprocess.Popen(

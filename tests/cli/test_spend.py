@@ -56,8 +56,18 @@ def test_text_is_an_aligned_table_in_dollars(spend):
         "(unknown)      1      0       0           0            0      $0.000000         0",
         "total          4  1,007     101         200          300  $1,234.567890         2",
         "",
-        "2 of 4 calls unpriced, and left out of the cost. --prices FILE gives prices by model.",
+        "2 of 4 calls unpriced, and not in the cost",
+        "  1: no price for the model; --prices FILE gives prices by model",
+        "  1: the ledger has no model or no usage, so no price can apply",
     ]
+
+
+def test_prices_of_0_leave_a_call_unpriced_and_the_report_says_so(spend):
+    prices = "m = {input = 0, output = 0}"
+    assert columns(spend("--format=json", prices=prices), "unpriced_calls") == [(2,), (0,)]
+    printed = spend(prices=prices)[1]
+    assert "1: all of the model's prices are 0" in printed
+    assert "--prices" not in printed
 
 
 def test_every_key(spend):

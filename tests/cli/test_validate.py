@@ -114,12 +114,14 @@ def test_a_line_over_the_limit_is_one_report(validate):
 
 def test_a_file_that_cannot_be_read_is_named_and_the_others_are_still_read(capsys, tmp_path):
     (tmp_path / "wide").write_text(GOOD, "utf-16")
+    (tmp_path / "array").write_text('[{"log":\n"café"}]', "latin-1")
     (tmp_path / "bad").write_text(BAD)
-    files = [tmp_path / name for name in ("wide", "absent", "bad")]
+    files = [tmp_path / name for name in ("wide", "array", "\x1babsent", "bad")]
     status, printed, complaints = cli(capsys, "validate", *files)
     assert status == 2
     assert "wide:1: not UTF-8" in complaints
-    assert "absent: No such file" in complaints
+    assert "array:2: not UTF-8" in complaints
+    assert r"\x1babsent: No such file" in complaints
     assert "bad:1: /lagged/from: expected an integer" in printed
 
 
@@ -215,6 +217,7 @@ def test_a_file_with_no_frame_is_a_finding(validate, text):
         (f"[{GOOD},\n{GOOD[:5]}", ["2: (frame)"]),
         (f"[{GOOD}] canary", ["1: (frame)"]),
         (f"[{GOOD}}}", ["1: (frame)"]),
+        (f'[{{"log":"torn\\\n}},\n{BAD}]', ["1: (frame)", "3: /lagged/from"]),
     ],
 )
 def test_an_array_of_frames(validate, text, reports):
@@ -265,6 +268,8 @@ def test_a_ledger_gives_its_count_and_head_hash(capsys, tmp_path, ledger):
     ("ledger", "report"),
     [
         (LEDGER[1:], "1: /seq"),
+        ([LEDGER[0].rstrip().replace('"seq":0', '"seq":"0"')], "1: /seq"),
+        ([RESAVED[0].replace('"text"', '"text": 1, "text"')], "1: /data"),
         (["\n", LEDGER[0], *LEDGER[2:]], "3: /seq"),
         ([line.replace('"t":0', '"t":1') for line in LEDGER], "2: /prev"),
         ([LEDGER[0], LEDGER[1].replace('"t":0', '"t":1,"t":0')], "2: /t"),
@@ -301,4 +306,5 @@ def test_a_folder_with_a_segment_is_one_ledger(capsys, tmp_path):
     status, printed, _ = cli(capsys, "validate", folder)
     assert status == 1
     assert "0003.jsonl:1: /seq: the ledger starts at seq 3" in printed
+    assert "--no-chain" in printed
     assert cli(capsys, "validate", "--no-chain", folder)[0] == 0

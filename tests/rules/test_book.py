@@ -89,6 +89,15 @@ def test_auth_with_no_header_is_bearer_on_every_face():
     assert endpoint.headers(str)[0] == ("authorization", "Bearer secret:a/b")
 
 
+def test_an_endpoint_is_asked_for_by_name_and_account():
+    book = book_of(attached(tuning={"accounts": ACCOUNTS}))
+    assert book.endpoint("house") == book.endpoint("house", account="a")
+    assert book.endpoint("house") != book.endpoint("house", account="b")
+    assert book.attached("annex") is book.attached_at("house", "https://b.test") is None
+    with refused("/name", "not attached", "E_CONFIG_INVALID"):
+        book.endpoint("annex")
+
+
 def test_the_view():
     book = book_of(
         attached(name="b", base_url="http://localhost", connection_kind="codex", probed=False),

@@ -128,12 +128,42 @@ def test_lines_and_records_mix_and_a_repeated_record_restores_nothing():
 
 
 @pytest.mark.parametrize(
+    ("update", "path", "code"),
+    [
+        ({"v": 0}, "/v", "E_WIRE_MISMATCH"),
+        ({"v": 3}, "/v", "E_LOG_VERSION_UNSUPPORTED"),
+        ({"seq": 2}, "/seq", "E_WIRE_MISMATCH"),
+        ({"prev": "0" * 64}, "/prev", "E_WIRE_MISMATCH"),
+    ],
+)
+def test_applying_records_checks_and_gives_what_feeding_their_lines_does(update, path, code):
+    book, (first, second, *rest) = rules.Book(), records(*EVENTS)
+    book.apply(first)
+    with refused(path, "line 2", code):
+        book.apply(second.model_copy(update=update))
+    assert book.head == first
+    for record in (second, *rest):
+        book.apply(record)
+    assert state(book) == state(pickle.loads(pickle.dumps(book))) == WHOLE
+
+
+def test_a_writer_may_hash_its_own_spelling_of_a_line():
+    spelled = json.dumps(json.loads(LINES[0])).encode() + b" "
+    second = records(*EVENTS)[1].model_copy(update={"prev": blake3(spelled).hexdigest()})
+    book = rules.Book.replay(spelled + b"\r\n")
+    book.apply(second)
+    assert state(book) == state(rules.Book.replay([spelled, second.model_dump_json()]))
+
+
+@pytest.mark.parametrize(
     ("ledger", "path", "saying"),
     [
         (LINES[1:], "/seq", "earlier segments"),
         ([LINES[0], LINES[2]], "/seq", "missing"),
         ([LINES[0], LINES[0]], "/seq", "repeated"),
         ([changed(LINES[0], prev=blake3(b"").hexdigest())], "/prev", "zeros"),
+        ([LINES[0], changed(LINES[1], prev="0" * 64)], "/prev", "edited"),
+        ([LINES[0], changed(LINES[1], prev=None) + b"\n"], "/prev", "text"),
         ([LINES[0], changed(LINES[1], v=0)], "/v", "start at 1"),
         ([LINES[0], changed(LINES[1], seq=True) + b"\n"], "/seq", "integer"),
         ([LINES[0], changed(LINES[1], kind=[]) + b"\n"], "/kind", "text"),
@@ -142,6 +172,7 @@ def test_lines_and_records_mix_and_a_repeated_record_restores_nothing():
         (['{"canary\udce5\n'], "", "UTF-8"),
         (TEXT.replace(b"\n", b"\r"), "", "LF"),
         (json.dumps(list(map(json.loads, LINES))), "", "on each line"),
+        (b" [ %s ]" % LINES[0].rstrip(), "", "on each line"),
         ([LINES[0][:9], LINES[1]], "", "not JSON"),
     ],
 )
@@ -160,7 +191,7 @@ def test_a_newer_citys_record_is_refused(read, check_chain, newer):
 
 
 def test_an_unknown_kind_with_ig_is_hashed_and_skipped_and_cannot_be_the_head():
-    unknown = changed(LINES[1], kind="rained", ig=True)
+    unknown = changed(LINES[1], kind="rained", data={"a": 1, "kind": "run_started"}, ig=True)
     respelled = json.dumps(json.loads(unknown), sort_keys=True)
     book = rules.Book.replay([LINES[0], respelled, ""])
     assert (book.next_seq, book.head_hash) == (2, hash_of(unknown))
@@ -213,8 +244,8 @@ def test_without_the_chain_any_lines_with_a_kind_will_do():
 
 
 def test_a_text_file_that_is_not_utf8_shows_none_of_its_bytes():
-    with refused("", "this line or a later one is not UTF-8"):
-        rules.Book.replay(io.TextIOWrapper(io.BytesIO(b'{"canary\xe5'), "utf-8"))
+    error = fault_of(rules.Book.replay, io.TextIOWrapper(io.BytesIO(b'{"canary\xe5'), "utf-8"))
+    assert (error.line, error.cause) == (1, "this line or a later one is not UTF-8")
 
 
 def test_an_error_of_the_callers_own_passes_through():

@@ -21,7 +21,8 @@ def test_records_are_numbered_and_chained():
         '"t":5,"who":"city","kind":"endpoint_lost","data":{"name":"a"}}'
     )
     assert first.model_dump_json() == line
-    second = rules.next_event(first, first.kind, first.data, t=6, who="me")
+    second = rules.next_event(first, first.kind, first.data, t=6, who="me", addr="lab")
+    assert second.addr == "lab"
     assert (second.seq, second.prev, second.who) == (1, blake3(line.encode()).hexdigest(), "me")
     assert rules.read_payload(second) == rules.EndpointLost(name="a")
 
@@ -111,6 +112,8 @@ def test_a_record_may_be_as_large_as_a_page_of_history_allows():
     assert len(page_of(first_record({"a": "x" * room}))) == sw.MAX_FRAME_BYTES
     with refused("/data", "over the limit"):
         first_record({"a": "x" * (room + 1)})
+    with refused("/data", "over the limit"):
+        first_record({}, who="\0" * (sw.MAX_FRAME_BYTES // 6))  # Each is written in six bytes.
 
 
 def test_a_record_may_be_as_deep_as_a_page_of_history_allows():

@@ -67,7 +67,7 @@ def test_a_spend_has_its_records_place_and_its_calls_names():
 
 def test_a_reply_belongs_to_its_runs_latest_call_until_the_run_is_frozen():
     frozen = "run_frozen", {}, {"run": RUN}
-    events = [call("a"), call("b"), call("c", OTHER_RUN), reply(), frozen, reply()]
+    events = [frozen, call("a"), call("b"), call("c", OTHER_RUN), reply(), frozen, reply()]
     events += [reply(run=OTHER_RUN), call("", OTHER_RUN), reply(run=OTHER_RUN)]
     assert [spend.model for spend in spends(*events)] == ["b", None, "c", None]
 
@@ -133,8 +133,9 @@ def test_unreadable_money_is_an_error_and_leaves_the_meter_as_it_was(bad, path):
     with refused(path, "line 2"):
         list(rules.spending(lines(call(), bad)))
     meter, (called, unreadable, replied) = rules.Meter(), records(call(), bad, reply())
-    meter.apply(called)
-    with refused(path, "line 2"):
+    for _ in range(2):
+        meter.apply(called)
+    with refused(path, "line 3"):
         meter.apply(unreadable)
     assert meter.apply(replied).model == "m"
 

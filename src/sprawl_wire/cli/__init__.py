@@ -39,7 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _flush(stream: TextIO) -> None:
+def _flush(stream: TextIO | None) -> None:
+    if stream is None:  # It was closed before we started.
+        return
     try:
         stream.flush()
     except OSError:

@@ -4,13 +4,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import orjson
+
 from .._codec import Codec, codec_of, shapes
 from ..errors import WireError
 from ..frames.envelope import Hello, Welcome
 from ..frames.events import EventRecord
 from ..frames.names import EventKind
 from ..frames.stored import PAYLOADS
-from ..framing import CLIENT, SERVER, encode_bytes
+from ..framing import CLIENT, SERVER
 from ..handshake import SPOKEN_VERSIONS, schema_hash
 from ..rules.ledger.chain import Chain, Parsed, line_of, read_record
 from ..rules.ledger.payloads import read_data
@@ -19,6 +21,7 @@ from .spelling import Fault, spelling_fault
 
 SIDES = {"client": CLIENT, "server": SERVER}
 
+_RECORD = codec_of(EventRecord).shape
 _RECORD_KEYS = frozenset({"v", "seq", "prev", "kind"})
 _SIDE_OF_TAG = {
     variant.tag: side
@@ -28,15 +31,15 @@ _SIDE_OF_TAG = {
 }
 
 
-def _read_in_full(record: Parsed) -> EventRecord:
-    event = read_record(record)
-    if event.kind in PAYLOADS:
-        read_data(event.kind, record["data"])
-    return event
+def _read_in_full(record: Parsed) -> Parsed:
+    read_record(record)
+    if record["kind"] in PAYLOADS:
+        read_data(record["kind"], record["data"])
+    return record
 
 
 IN_FULL = dict.fromkeys(EventKind, _read_in_full)
-"""The readers with which a chain checks each record and its typed payload."""
+"""Readers for a chain. They check each record and its typed payload, and give it as parsed."""
 
 
 def is_record(value: Any) -> bool:
@@ -44,12 +47,19 @@ def is_record(value: Any) -> bool:
     return type(value) is dict and len(value) > 1 and not _RECORD_KEYS.isdisjoint(value)
 
 
-def record_spelling_fault(text: bytes, event: EventRecord, exact: bool) -> Fault | None:
-    return spelling_fault(text, line_of(event), codec_of(EventRecord).shape, exact)
+def record_spelling_fault(text: bytes, record: Parsed, exact: bool) -> Fault | None:
+    """As `spelling_fault`, for a record that `IN_FULL` gave."""
+    # Reading has refused any unknown key, and the parsed JSON is enough to show a repeated one.
+    written = line_of(read_record(record)) if exact else orjson.dumps(record)
+    return spelling_fault(text, record, written, _RECORD, exact)
 
 
 class Capture:
-    """One file. Records in it are a chain only if it starts with one, and until one is bad."""
+    """Judges each frame or record of one file.
+
+    A ledger may have been pretty-printed, or saved as an array. So if the file starts with a
+    record, the chain of its records is checked too, up to the first fault.
+    """
 
     def __init__(self, side: Codec | None, exact: bool, check_chain: bool) -> None:
         self.read = self.unchained_records = 0
@@ -80,17 +90,17 @@ class Capture:
             return "", fault
         if self._side is not CLIENT and is_record(value):
             self.unchained_records += not self._chain.checked
-            event = next(self._chain.read([text + b"\n"], IN_FULL), None)
-            return record_spelling_fault(text, event, self._exact) if event else None
+            record = next(self._chain.read([text + b"\n"], IN_FULL), None)
+            return record_spelling_fault(text, record, self._exact) if record else None
         tag = next(iter(value), "") if type(value) is dict else ""
         if (side := self._side or _SIDE_OF_TAG.get(tag)) is None:
             tags = ", ".join(_SIDE_OF_TAG)
             return "", f"expected a ledger line, or an object with one of the tags {tags}"
         frame = side.read_parsed(value)
-        if isinstance(frame, Hello | Welcome) and (unspoken := _handshake_fault(tag, frame)):
+        if type(frame) in (Hello, Welcome) and (unspoken := _handshake_fault(tag, frame)):
             return unspoken
-        written = encode_bytes(frame, max_bytes=sys.maxsize)
-        return spelling_fault(text, written, side.shape, self._exact)
+        written = side.encode(frame, sys.maxsize)
+        return spelling_fault(text, value, written, side.shape, self._exact)
 
 
 def _handshake_fault(tag: str, frame: Hello | Welcome) -> Fault | None:

@@ -13,6 +13,9 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 class CannotRun(Exception):
     """Ends a command with exit status 2. Its text is the cause."""
 
+    def __init__(self, cause: str) -> None:
+        super().__init__(printable(cause))
+
 
 class Finding(NamedTuple):
     """Something wrong in a file. It holds no value from that file."""
@@ -36,13 +39,19 @@ def add_command(
 
 
 def could_not_run(cause: object) -> int:
-    print(f"sprawl-wire: {cause}", file=sys.stderr)
+    """Say why, and give the exit status."""
+    _print_to_stderr(f"sprawl-wire: {cause}")
     return COULD_NOT_RUN
 
 
 def note(text: str) -> None:
     """Tell the user something that is no part of the command's output."""
-    print(printable(text), file=sys.stderr)
+    _print_to_stderr(printable(text))
+
+
+def _print_to_stderr(text: str) -> None:
+    if sys.stderr:  # If it is closed, `print` would put the text into the command's output.
+        print(text, file=sys.stderr)
 
 
 def printable(text: str) -> str:

@@ -20,12 +20,16 @@ _Pieces: TypeAlias = Iterator[tuple[int, bytes]]
 """Lines, or parts of very long ones, each with its line's number."""
 
 _starts_array = re.compile(rb"\s*\[\s*(?:\{|\Z)").match
-# Skips whole strings, and stops before one that the text so far does not finish.
-_next_mark = re.compile(rb'(?:[^"\[\]{},]++|"(?:[^"\\\n]++|\\.)*+["\n])*+([\[\]{},]?)', re.S).match
+# A string that lacks its closing quote ends with its line, so that it is scanned only once.
+_STRING = rb'"(?:[^"\\\n]++|\\.)*+(?:"|\\?\n)'
+# Finds the next bracket or comma. It stops early at a string that the text so far does not finish.
+_next_mark = re.compile(rb'(?:[^"\[\]{},]++|%s)*+([\[\]{},]?)' % _STRING).match
 _DEPTH_STEP = {b"[": 1, b"{": 1, b"]": -1, b"}": -1, b",": 0}
 
 
 class Document(NamedTuple):
+    """What should be one frame or record."""
+
     line: int
     """Where it starts, or where its JSON breaks."""
     text: bytes = b""
@@ -35,7 +39,7 @@ class Document(NamedTuple):
 
 
 class NotUtf8(Exception):
-    """Its argument is the line's number."""
+    """The file has a line that is not UTF-8. The error's text is that line's number."""
 
 
 def documents(file: Iterable[bytes], first_keys: Iterable[str]) -> Iterator[Document]:
@@ -57,6 +61,7 @@ def documents(file: Iterable[bytes], first_keys: Iterable[str]) -> Iterator[Docu
             document = _parse(number, line)
             if not document.fault or len(line) > MAX_FRAME_BYTES:
                 yield document
+                # Skip the rest of a line that was too long to read at once.
                 while len(piece) == LONGEST_PIECE and not piece.endswith(b"\n"):
                     _, piece = next(pieces, (0, b""))
                 continue
@@ -79,6 +84,7 @@ class _HeldLines:
         self._awaits_value = False
 
     def takes(self, line: bytes) -> bool:
+        """Whether `line` can go on from these. An object can only where a value is due."""
         starts_object = line.lstrip().startswith(b"{")
         return len(line) <= MAX_FRAME_BYTES and (self._awaits_value or not starts_object)
 
@@ -89,6 +95,7 @@ class _HeldLines:
             self._awaits_value = line.endswith((b"[", b",", b":"))
 
     def documents(self, frame_start: re.Pattern[bytes]) -> Iterator[Document]:
+        """These lines as one document, or if that fails, split wherever a frame starts."""
         text = bytes(self.text).rstrip()
         whole = _parse(self.first_line, text)
         if not whole.fault:
@@ -110,7 +117,7 @@ def _as_one_or_by_line(number: int, text: bytes) -> list[Document]:
     margin = _indent(first)
     if not whole.fault or first.strip() == b"{" or any(_indent(line) > margin for line in rest):
         return [whole]
-    # Nothing is laid out here: it is a torn line, and then lines of their own.
+    # It is not pretty-printed, so it is a torn line, and each line after it stands alone.
     return [_parse(n, line) for n, line in enumerate([first, *rest], number) if line.strip()]
 
 
@@ -150,7 +157,11 @@ def _parse_item(number: int, text: bytes) -> Document:
     number += text.count(b"\n", 0, len(text) - len(item))
     if not item:
         return Document(number, fault="not JSON: expected a frame in this array")
-    return _parse(number, item.rstrip())
+    document = _parse(number, item.rstrip())
+    if document.fault and len(item) <= MAX_FRAME_BYTES:
+        for line_number, line in enumerate(item.split(b"\n"), number):
+            _decoded(line_number, line)
+    return document
 
 
 def _parse(number: int, text: bytes) -> Document:
@@ -170,6 +181,7 @@ def _numbered(file: Iterable[bytes]) -> _Pieces:
 
 
 def _decoded(number: int, line: bytes) -> str:
+    """The line as text, or `NotUtf8`."""
     try:
         # Unlike `line.decode()`, this lets a line end inside a character, as a torn one may.
         return utf_8_decode(line)[0]

@@ -6,11 +6,13 @@ from typing import Generic, TypeVar
 from .._codec import too_large
 from ..errors import WireError
 from ..frames.names import EventKind
-from ..rules.ledger.chain import Chain, Parsed, TornTail
+from ..rules.ledger.chain import READ_ALL_SEGMENTS, Chain, Parsed, TornTail
 from .command import Finding, note
 from .files import LONGEST_PIECE, label_of, opened
 
 T = TypeVar("T")
+
+_GIVE_THE_FOLDER = "Give the folder that has them all. `validate --no-chain` reads a part alone."
 
 
 class BadLedger(Exception):
@@ -38,24 +40,29 @@ class LedgerFiles(Generic[T]):
         except TornTail as torn:
             if not is_last:
                 cause = "an unfinished line, which only the last segment can end in"
-                raise self._fault(1, "", cause) from None
+                raise self._fault_in_next_line("", cause) from None
             where = f"{self._label}:{self._line + 1}"
             note(f"{where}: note: a torn tail of {torn.length} bytes was left out")
         except WireError as error:
-            raise self._fault(1, error.path, f"{error.cause}. {error.recovery}") from None
+            recovery = _GIVE_THE_FOLDER if error.recovery == READ_ALL_SEGMENTS else error.recovery
+            raise self._fault_in_next_line(error.path, f"{error.cause}. {recovery}") from None
 
     def fault_in_last_record(self, pointer: str, cause: str) -> BadLedger:
-        return self._fault(0, pointer, cause)
+        return self._fault(self._line, pointer, cause)
 
     def _within_limit(self, lines: Iterator[bytes]) -> Iterator[bytes]:
         for line in lines:
             if len(line) == LONGEST_PIECE and not line.endswith(b"\n"):
-                raise self._fault(1, "", too_large(LONGEST_PIECE))
+                raise self._fault_in_next_line("", too_large(LONGEST_PIECE))
             yield line
 
     @property
     def _line(self) -> int:
+        """The number, in its own file, of the last line that the chain took."""
         return self.chain.lines_taken - self._lines_in_earlier_files
 
-    def _fault(self, lines_ahead: int, pointer: str, cause: str) -> BadLedger:
-        return BadLedger(Finding(self._label, self._line + lines_ahead, pointer or "(line)", cause))
+    def _fault_in_next_line(self, pointer: str, cause: str) -> BadLedger:
+        return self._fault(self._line + 1, pointer, cause)
+
+    def _fault(self, line: int, pointer: str, cause: str) -> BadLedger:
+        return BadLedger(Finding(self._label, line, pointer or "(line)", cause))

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._codec import without_bom
 from ..rules import Prices
-from .command import CannotRun, printable
+from .command import CannotRun
 
 _KEYS = tuple(Prices.model_fields)
 _MICRO_DOLLAR = Decimal("0.000001")
@@ -29,7 +29,7 @@ def read_prices(name: str) -> dict[str, Prices]:
         cause = "a value is too deep or too large to read"
     except ValueError as error:
         cause = str(error)
-    raise CannotRun(printable(f"{name}: {cause}"))
+    raise CannotRun(f"{name}: {cause}")
 
 
 def _prices(model: str, table: Any) -> Prices:

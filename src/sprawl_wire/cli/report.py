@@ -3,10 +3,11 @@
 import csv
 import json
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from datetime import date, timedelta
+from enum import StrEnum
 from functools import lru_cache
 from io import TextIOWrapper
 from operator import attrgetter
@@ -37,6 +38,14 @@ KEYS: dict[str, Callable[[Spend], str | None]] = {
 }
 
 
+class Unpriced(StrEnum):
+    """Why a call has no cost."""
+
+    NO_PRICE = "no price for the model; --prices FILE gives prices by model"
+    ZERO_PRICES = "all of the model's prices are 0, which a city takes for no price"
+    NO_USAGE = "the ledger has no model or no usage, so no price can apply"
+
+
 @dataclass(slots=True)
 class _Sums:
     calls: int = 0
@@ -54,16 +63,18 @@ class Report:
     def __init__(self, keys: Sequence[str]) -> None:
         self.keys = keys
         self.columns = [*keys, *(field.name for field in fields(_Sums))]
+        self.unpriced: Counter[Unpriced] = Counter()
         self._getters = [KEYS[key] for key in keys]
         self._sums: defaultdict[Group, _Sums] = defaultdict(_Sums)
 
-    def add(self, spend: Spend, usd_micros: int | None) -> None:
+    def add(self, spend: Spend, usd_micros: int | Unpriced) -> None:
         sums = self._sums[tuple([get(spend) for get in self._getters])]
         sums.calls += 1
-        if usd_micros is None:
-            sums.unpriced_calls += 1
-        else:
+        if isinstance(usd_micros, int):
             sums.usd_micros += usd_micros
+        else:
+            sums.unpriced_calls += 1
+            self.unpriced[usd_micros] += 1
         if usage := spend.usage:
             sums.input_tokens += usage.input_tokens
             sums.output_tokens += usage.output_tokens
@@ -105,11 +116,13 @@ def _print_text(report: Report) -> None:
     widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
     for row in table:
         gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        names = map(str.__add__, row[:keys], gaps)
-        print("  ".join([*names, *map(str.__add__, gaps[keys:], row[keys:])]))
+        names = [cell + gap for cell, gap in zip(row[:keys], gaps[:keys], strict=True)]
+        figures = [gap + cell for cell, gap in zip(row[keys:], gaps[keys:], strict=True)]
+        print("  ".join(names + figures))
     if total.unpriced_calls:
-        unpriced = f"{total.unpriced_calls:,} of {total.calls:,} calls unpriced"
-        print(f"\n{unpriced}, and left out of the cost. --prices FILE gives prices by model.")
+        print(f"\n{total.unpriced_calls:,} of {total.calls:,} calls unpriced, and not in the cost")
+        for reason, calls in report.unpriced.most_common():
+            print(f"  {calls:,}: {reason}")
 
 
 def _shown(name: str | None) -> str:

@@ -28,12 +28,17 @@ class _Object(dict[str, Any]):
 _parse = json.JSONDecoder(object_pairs_hook=_Object).decode
 
 
-def spelling_fault(text: bytes, written: bytes, shape: shapes.Shape, exact: bool) -> Fault | None:
-    """`text` has been read as `shape`, and `written` is how we write what it gave."""
+def spelling_fault(
+    text: bytes, value: Any, written: bytes, shape: shapes.Shape, exact: bool
+) -> Fault | None:
+    """A key of `text` that reading drops, or if `exact`, any difference from `written`.
+
+    `value` is the parsed text, which fits `shape`, and `written` is how we write what we read.
+    """
     if text == written:
         return None
     fault = None
-    if not _differs_only_in_layout(text, written):
+    if not _differs_only_in_layout(text, value, written):
         try:
             fault = next(_dropped_keys(_parse(text.decode()), shape, ""), None)
         except RecursionError:
@@ -44,13 +49,14 @@ def spelling_fault(text: bytes, written: bytes, shape: shapes.Shape, exact: bool
     return "", f"not exactly as sprawl-wire writes it, from its byte {byte} on"
 
 
-def _differs_only_in_layout(text: bytes, written: bytes) -> bool:
+def _differs_only_in_layout(text: bytes, value: Any, written: bytes) -> bool:
     """A quick proof that no key was dropped, for text that only has other spaces and escapes."""
-    # The parser hides a repeated key, but its quotes show, unless an escaped one evens the count.
+    # The parser hides a repeated key, but `text` then has more quotes than `written`. A quote that
+    # is spelled as an escape could make up the difference.
     if text.count(b'"') != written.count(b'"') or rb"\u0022" in text:
         return False
     try:
-        return orjson.dumps(orjson.loads(text)) == written
+        return orjson.dumps(value) == written
     except orjson.JSONEncodeError:  # Too deep to write.
         return False
 

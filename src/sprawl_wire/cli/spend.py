@@ -4,13 +4,13 @@ import argparse
 from collections.abc import Mapping
 
 from ..errors import WireError
-from ..rules import Prices, cost
+from ..rules import Prices, Spend, cost
 from ..rules.ledger.meter import spend_readers
 from .command import FINDINGS, OK, CannotRun, Commands, add_command, note
 from .files import is_folder, segments_in
 from .ledgers import BadLedger, LedgerFiles
 from .prices_file import read_prices
-from .report import FORMATS, KEYS, Report
+from .report import FORMATS, KEYS, Report, Unpriced
 
 
 def add_commands(commands: Commands) -> None:
@@ -66,14 +66,22 @@ def _files_of(path: str) -> list[str]:
 
 
 def _add_ledger(files: list[str], prices: Mapping[str, Prices], report: Report) -> str | None:
-    """Gives the ledger's head hash."""
+    """Add each of its calls to `report`, and give its head hash."""
     ledger = LedgerFiles(spend_readers())
     for spend in ledger.read(files):
-        usd_micros = spend.billed
-        if usd_micros is None and spend.usage and spend.model and spend.model in prices:
-            try:
-                usd_micros = cost(spend.usage, prices[spend.model])
-            except WireError as error:
-                raise ledger.fault_in_last_record("/data", error.cause) from None
-        report.add(spend, usd_micros)
+        try:
+            report.add(spend, _usd_micros(spend, prices))
+        except WireError as error:
+            raise ledger.fault_in_last_record("/data", error.cause) from None
     return ledger.chain.head_hash
+
+
+def _usd_micros(spend: Spend, prices: Mapping[str, Prices]) -> int | Unpriced:
+    if spend.billed is not None:
+        return spend.billed
+    if spend.model is None or spend.usage is None:
+        return Unpriced.NO_USAGE
+    if spend.model not in prices:
+        return Unpriced.NO_PRICE
+    usd_micros = cost(spend.usage, prices[spend.model])
+    return Unpriced.ZERO_PRICES if usd_micros is None else usd_micros

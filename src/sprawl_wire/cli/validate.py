@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from .._codec import MAX_FRAME_BYTES, without_bom
-from ..frames.events import EventRecord
+from ..rules.ledger.chain import Parsed
 from .captures import IN_FULL, SIDES, Capture, is_record, record_spelling_fault
 from .command import (
     FINDINGS,
@@ -101,16 +101,17 @@ def _peek(lines: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
 
 
 def _starts_a_ledger(line: bytes) -> bool:
-    if line.startswith(b'{"v":') and not line.endswith(b"\n"):
-        return True  # Its first line may be torn.
+    is_finished = line.endswith(b"\n")
     try:
-        return len(line) <= MAX_FRAME_BYTES and is_record(orjson.loads(line))
+        value = orjson.loads(line) if len(line) <= MAX_FRAME_BYTES else None
     except orjson.JSONDecodeError:
-        return False
+        return not is_finished and line.startswith(b'{"v":')  # Torn in its first line.
+    # One bad record with no line end would pass as a torn tail, so it is judged as a frame is.
+    return is_finished and is_record(value)
 
 
 def _validate_ledger(
-    label: str, ledger: LedgerFiles[EventRecord], records: Iterator[EventRecord], exact: bool
+    label: str, ledger: LedgerFiles[Parsed], records: Iterator[Parsed], exact: bool
 ) -> int:
     try:
         for record in records:

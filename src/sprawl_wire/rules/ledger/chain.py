@@ -9,6 +9,7 @@ A city hashes a record's *canonical* bytes, which are also the line that it stor
 written again and that is hashed.
 """
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from io import BytesIO, IOBase, StringIO
@@ -31,11 +32,13 @@ Parsed: TypeAlias = dict[str, Any]
 """A line as the JSON parser gave it."""
 
 FIRST_PREV = "0" * 64
+READ_ALL_SEGMENTS = "Read all of its segments, in the order of their names."
 
 _RECORD = codec_of(EventRecord)
 read_record: Callable[[Parsed], EventRecord] = _RECORD.read_parsed
 
 _KNOWN_KINDS = frozenset(map(str, EventKind))
+_starts_array = re.compile(rb"\s*\[\s*\{").match
 _RESTORE = "Restore the ledger from a backup."
 _UPGRADE = "Upgrade sprawl-wire."
 
@@ -198,7 +201,7 @@ class Chain:
             return
         if not self.last_line:
             cause = f"the ledger starts at seq {seq}, so its earlier segments or lines are missing"
-            raise _broken("/seq", cause, "Read all of its segments, in the order of their names.")
+            raise _broken("/seq", cause, READ_ALL_SEGMENTS)
         fault = "a line is missing" if seq > self.next_seq else "this line is repeated"
         raise _broken("/seq", f"{fault} or out of order: seq is {seq}, not {self.next_seq}")
 
@@ -277,7 +280,7 @@ def _is_torn_tail(piece: str | bytes, rest: Iterator[str | bytes]) -> bool:
     """Whether `piece`, which is no record, is the unfinished end of the ledger."""
     data = _as_bytes(piece)
     # A ledger saved as one array, or with CR alone for line ends, must not be cut off as a tail.
-    if data.endswith(b"\n") or without_bom(data).startswith(b"[{") or b"}\r{" in data:
+    if data.endswith(b"\n") or _starts_array(without_bom(data)) or b"}\r{" in data:
         return False
     # A file was at its end when it gave this piece, even if a city has written more since.
     return isinstance(rest, IOBase) or next(rest, None) is None
