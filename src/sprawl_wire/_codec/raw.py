@@ -188,21 +188,20 @@ def text_at(raw: RawJson, key: str) -> str | None:
 
 def _as_parsed(value: Any, room: int) -> Any:
     """A copy in the types that a parser gives. This slow way is for tuples and subclasses."""
-    match value:
-        case str() if not _has_surrogate(value):
-            return str.__str__(value)
-        case None | bool():
-            return value
-        case int() if -(2**63) <= value < 2**64:
-            return int(value)
-        case float() if isfinite(value):
-            return float(value)
-        case RawJson():
-            return value.value()
-        case list() | tuple() | Mapping() if room == 0:
-            raise Unfit(_TOO_DEEP)
-        case list() | tuple():
-            return [_as_parsed(item, room - 1) for item in value]
-        case Mapping() if all(isinstance(key, str) for key in value):
-            return {_as_parsed(key, 0): _as_parsed(item, room - 1) for key, item in value.items()}
+    if isinstance(value, str) and (value.isascii() or not _has_surrogate(value)):
+        return str.__str__(value)
+    if value is None or value is True or value is False:
+        return value
+    if isinstance(value, int) and -(2**63) <= value < 2**64:
+        return int(value)
+    if isinstance(value, float) and isfinite(value):
+        return float(value)
+    if isinstance(value, RawJson):
+        return value.value()
+    if room == 0:
+        raise Unfit(_TOO_DEEP)
+    if isinstance(value, list | tuple):
+        return [_as_parsed(item, room - 1) for item in value]
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {_as_parsed(key, room): _as_parsed(item, room - 1) for key, item in value.items()}
     raise Unfit(_NOT_JSON)
