@@ -80,6 +80,32 @@ def test_a_refused_url_makes_the_whole_answer_unavailable():
     assert "canary" not in unavailable.reason
 
 
+def test_what_a_person_types_is_recorded_and_is_registered_at_the_next_pick():
+    def figures(data):
+        return [
+            data[key]
+            for key in (
+                "context_tokens",
+                "window_from",
+                "max_output_tokens",
+                "ceiling_from",
+                "input",
+            )
+        ]
+
+    typed = select(context_tokens=900, max_output_tokens=30, input="text_image")
+    first = rules.selected_payload(typed, book_of(attached()), None).value()
+    assert figures(first) == [900, "person", 30, "person", "text_image"]
+    second = rules.selected_payload(select(), book_of(attached(), selected(**first)), None).value()
+    assert figures(second) == [900, "registered", 30, "registered", "text"]
+
+
+def test_a_model_on_this_machine_gets_no_hosted_models_figures():
+    rows = [sw.FiguresAsked(id="gpt-4o")]
+    query = sw.ModelFigures(endpoint="e", base_url="localhost", face="open_ai", models=rows)
+    assert rules.answer_model_figures(query, rules.Book()).models[0].window is None
+
+
 def test_a_selections_payload():
     payload = rules.selected_payload(select(), book_of(attached()), listed=None, output_price=15)
     assert payload.value() == PRICES | {

@@ -181,3 +181,14 @@ def test_any_tuning_settles_for_good_or_is_refused(tuning):
         assert code is sw.ErrorCode.E_CONFIG_INVALID
     else:
         assert rules.settle_tuning(once) == once
+
+
+@pytest.mark.parametrize(("name", "value"), [(" X-A", "b"), ("X-A", "b ")])
+def test_a_headers_name_and_value_are_each_trimmed(name, value):
+    settled = rules.settle_tuning(sw.EndpointTuning(headers=[header(name, value)]))
+    assert settled.headers == (header("X-A", "b"),)
+
+
+def test_an_account_may_name_the_header_of_its_key():
+    tuning = sw.EndpointTuning(accounts=[{"id": "a", "reference": "secret:a/b", "header": "X-Key"}])
+    assert rules.settle_tuning(tuning).accounts == tuning.accounts
