@@ -17,7 +17,7 @@ from blake3 import blake3
 
 from sprawl_wire import cli, rules
 
-from .timing import duration, print_table, ratio
+from .timing import duration, print_table, race, ratio
 
 LINES = 1_000_000
 
@@ -101,6 +101,18 @@ def _race(path, names, rounds=3):
     return best
 
 
+def _follow(records):
+    book = rules.Book()
+    for record in records:
+        book.apply(record)
+
+
+def _write(records):
+    book = rules.Book()
+    for record in records:
+        book.apply(rules.next_event(book.head, record.kind, record.data, record.t))
+
+
 def run(seed, lines=LINES):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ledger.jsonl")
@@ -125,4 +137,20 @@ def run(seed, lines=LINES):
             write_ledger(path, seed, lines // 10, **shape)
             size = path.stat().st_size // (lines // 10)
             rows.append([name, str(size), *map(duration, _race(path, ours).values())])
+        write_ledger(path, seed, lines // 10)
+        records = list(islice(rules.read_ledger(path.read_bytes()), 10_000))
+        with path.open("rb") as file:
+            respelled = [f"{json.dumps(json.loads(line))}\n" for line in file]
+        path.write_text("".join(respelled), "utf-8")
+        size, took = path.stat().st_size // (lines // 10), _race(path, ours)
+        rows.append(["rewritten by `json.dumps`", str(size), *map(duration, took.values())])
         print_table(f"Growth, on {lines // 10:,} lines", ["Ledger", "Bytes a line", *ours], rows)
+
+    took = race(
+        {
+            "`book.apply`": partial(_follow, records),
+            "`next_event`, then `book.apply`": partial(_write, records),
+        }
+    )
+    rows = [[name, duration(seconds / len(records))] for name, seconds in took.items()]
+    print_table("One record at a time", ["Call", "Time"], rows)

@@ -111,12 +111,12 @@ class Chain:
         """Check each line, pass it to the reader of its kind, and yield what that gives, if any."""
         pieces = _pieces_of(lines)
         hasher = blake3()  # Resetting one saves a third of the time that hashing takes.
-        self._applied = None
+        self._applied = None  # From here on, `head` is read from `last_line`.
         try:
             for piece in pieces:
                 line = (piece if type(piece) is bytes else _as_bytes(piece)).rstrip(b"\r\n")
-                # A replay spends its time here. So a usual line passes this one quick test, and
-                # only any other goes to `_check`, which accepts it or says what is wrong.
+                # A replay spends its time here, so a usual line is passed by one quick test.
+                # Any other goes to `_check`, which accepts it or says what is wrong.
                 try:
                     record = orjson.loads(line)
                     v, seq, kind = record["v"], record["seq"], record["kind"]
