@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
+from sprawl_wire.handshake import SPOKEN_VERSIONS
 from sprawl_wire.testing import server_frames
 from support import HASH, IDEM, RUN, attach, event, refusal, refused, select
 from tests.protocol.driving import TOKEN, answer, give, greet, live, sent, welcome
@@ -49,11 +50,13 @@ def test_a_new_token_replaces_the_old_one_from_then_on():
     assert sent(client) == [sw.hello("new")]
 
 
-@pytest.mark.parametrize("wire_v", [79, 83])
+@pytest.mark.parametrize("wire_v", [wire_v for wire_v in SPOKEN_VERSIONS if wire_v != sw.WIRE_V])
 def test_it_takes_the_citys_version_for_the_next_socket(wire_v):
     client = greeting()
     ask = client.ask(VIEW)
-    assert give(client, refusal(code="E_WIRE_MISMATCH", subject=f"v82, not v{wire_v}")) == []
+    assert (
+        give(client, refusal(code="E_WIRE_MISMATCH", subject=f"v{sw.WIRE_V}, not v{wire_v}")) == []
+    )
     assert (client.wire_v, client.closed) == (wire_v, True)
     assert sent(greet(client)) == [ask]
 
@@ -61,15 +64,15 @@ def test_it_takes_the_citys_version_for_the_next_socket(wire_v):
 @pytest.mark.parametrize(
     ("first", "path", "code"),
     [
-        (refusal(code="E_WIRE_MISMATCH", subject="server v84"), "", "E_WIRE_MISMATCH"),
+        (refusal(code="E_WIRE_MISMATCH", subject="server v78"), "", "E_WIRE_MISMATCH"),
         (refusal(code="E_WIRE_MISMATCH", subject="server v183"), "", "E_WIRE_MISMATCH"),
-        (refusal(code="E_WIRE_MISMATCH", subject="server v82"), "", "E_WIRE_MISMATCH"),
-        (refusal(code="E_CONFIG_INVALID", subject="server v83"), "", "E_CONFIG_INVALID"),
+        (refusal(code="E_WIRE_MISMATCH", subject=f"server v{sw.WIRE_V}"), "", "E_WIRE_MISMATCH"),
+        (refusal(code="E_CONFIG_INVALID", subject="server v79"), "", "E_CONFIG_INVALID"),
         (refusal(subject=f"token={TOKEN}", recovery=f"Not {TOKEN}."), "", "E_BUSY"),
         (event(), "", "E_WIRE_MISMATCH"),
         (sw.hello("t"), "", "E_WIRE_MISMATCH"),
-        (welcome(83), "/welcome/wire_v", "E_WIRE_MISMATCH"),
-        (sw.Welcome(wire_v=82, schema_=HASH), "/welcome/schema", "E_WIRE_MISMATCH"),
+        (welcome(79), "/welcome/wire_v", "E_WIRE_MISMATCH"),
+        (sw.Welcome(wire_v=sw.WIRE_V, schema_=HASH), "/welcome/schema", "E_WIRE_MISMATCH"),
     ],
 )
 def test_a_failed_handshake_closes_and_no_command_goes_out(first, path, code):
@@ -77,7 +80,7 @@ def test_a_failed_handshake_closes_and_no_command_goes_out(first, path, code):
     client.command(attach())
     with refused(path, code=code):
         give(client, first)
-    assert (client.closed, client.wire_v, client.next_seq) == (True, 82, None)
+    assert (client.closed, client.wire_v, client.next_seq) == (True, sw.WIRE_V, None)
     assert (give(client, welcome()), sent(client)) == ([], [])
     assert sent(greet(client)) == [attach()]
     assert not client.closed

@@ -54,7 +54,7 @@ def test_it_welcomes_and_then_gives_each_request():
     [
         (attach(), "E_WIRE_MISMATCH"),
         (sw.hello(TOKEN, 81), "E_WIRE_MISMATCH"),
-        (sw.Hello(wire_v=82, schema_=HASH, token=TOKEN), "E_WIRE_MISMATCH"),
+        (sw.Hello(wire_v=sw.WIRE_V, schema_=HASH, token=TOKEN), "E_WIRE_MISMATCH"),
         (sw.hello(None), "E_CONFIG_INVALID"),
         (sw.hello("wrong"), "E_CONFIG_INVALID"),
     ],

@@ -17,7 +17,7 @@ def test_both_sides_of_one_version_agree(wire_v):
     assert welcome == sw.Welcome(wire_v=wire_v, schema_=sw.schema_hash(wire_v), **ledger)
 
 
-@pytest.mark.parametrize("wire_v", [78, 84, -1, "82", 82.0, None])
+@pytest.mark.parametrize("wire_v", [78, 1000, -1, "82", 82.0, None])
 def test_a_version_with_other_shapes_is_refused(wire_v):
     with refused("/wire_v", "79, 80, 81, 82, 83"):
         sw.hello("canary", wire_v)
@@ -27,10 +27,14 @@ def test_a_version_with_other_shapes_is_refused(wire_v):
     ("frame", "path", "cause"),
     [
         (sw.hello("canary", 81), "/hello/wire_v", "the client is older"),
-        (sw.hello("canary", 83), "/hello/wire_v", "the city is older"),
+        (sw.Hello(wire_v=1000, schema_=HASH, token="canary"), "/hello/wire_v", "the city is older"),
         (sw.Welcome(wire_v=7, schema_=HASH), "/welcome/wire_v", "the city is older"),
-        (sw.Welcome(wire_v=99, schema_=HASH), "/welcome/wire_v", "the client is older"),
-        (sw.Hello(wire_v=82, schema_=HASH, token="canary"), "/hello/schema", "only the names"),
+        (sw.Welcome(wire_v=1000, schema_=HASH), "/welcome/wire_v", "the client is older"),
+        (
+            sw.Hello(wire_v=sw.WIRE_V, schema_=HASH, token="canary"),
+            "/hello/schema",
+            "only the names",
+        ),
         (attach(), "", "the first frame is AttachEndpoint"),
     ],
 )
