@@ -152,7 +152,7 @@ def test_an_error_names_its_place_and_cause(text, path, cause):
 
 @pytest.mark.parametrize(
     ("number", "fixed_by_spelling"),
-    [("2.0", True), ("1e19", True), (str(2**64), False), (str(-(2**63) - 1), False)],
+    [("2.0", True), ("1e19", True), (str(2**64), False), ("-1e19", False)],
 )
 def test_only_a_number_within_64_bits_is_blamed_on_its_spelling(number, fixed_by_spelling):
     with pytest.raises(sw.WireError) as caught:

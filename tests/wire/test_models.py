@@ -213,3 +213,19 @@ def test_a_wire_error_survives_pickling():
 
 def test_new_idem_is_fresh_and_well_formed():
     assert len({sw.Accepted(idem=sw.new_idem()) for _ in range(50)}) == 50
+
+
+def test_bytes_are_not_text():
+    with refused("/run"):
+        sw.Rounds(run=RUN.encode())
+    with refused("/label"):
+        sw.EndpointTuning(label=b"canary")
+
+
+def test_pydantics_other_ways_in_have_our_checks():
+    assert sw.Rounds.parse_raw(f'{{"run":"{RUN}"}}') == sw.Rounds(run=RUN)
+    assert sw.Rounds.model_validate_strings({"run": RUN}) == sw.Rounds(run=RUN)
+    with refused("/run"):
+        sw.Rounds.parse_raw('{"run":"canary"}')
+    with refused("/run"):
+        sw.Rounds.model_validate_strings({"run": "canary"})
