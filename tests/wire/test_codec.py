@@ -48,6 +48,12 @@ def test_any_buffer_decodes(kind):
     assert sw.decode_server(kind(LAGGED.encode())) == sw.Lagged(from_=1, to=2)
 
 
+@pytest.mark.parametrize("message", [b'{"log":"\xff"}', '{"log":"\ud800"}'])
+def test_text_that_is_not_utf8_is_named(message):
+    with refused("", "not UTF-8"):
+        sw.decode_server(message)
+
+
 def test_a_subclass_of_str_decodes():
     text = enum.StrEnum("Messages", {"GOOD": LAGGED, "BAD": "{}"})
     assert sw.decode_server(text.GOOD) == sw.Lagged(from_=1, to=2)

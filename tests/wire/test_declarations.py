@@ -7,7 +7,7 @@ import pydantic
 import pytest
 
 import sprawl_wire as sw
-from sprawl_wire._codec import Defaulted, Model, Omit, Private, Tagged, codec_of, text
+from sprawl_wire._codec import Defaulted, Model, Named, Omit, Private, Tagged, codec_of, text
 from sprawl_wire.contract.description import describe
 
 
@@ -33,14 +33,12 @@ def declare(annotation, **default):
         pydantic.create_model("Foreign"),
         sw.Said,
         sw.Said | sw.Thought,
-        Annotated[sw.Said | sw.HeaderPair, Tagged("Untagged")],
-        Annotated[sw.Rounds | sw.OtherQuery | sw.Query, Tagged("Twice")],
         sw.u32 | None,
         Omit[str],
     ],
 )
 def test_an_annotation_with_no_exact_shape_is_refused(annotation):
-    with pytest.raises(TypeError, match=r"no shape|no tag|tag twice|default"):
+    with pytest.raises(TypeError, match=r"no shape|default"):
         declare(annotation)
 
 
@@ -49,6 +47,13 @@ def test_a_mark_inside_a_type_is_refused_and_not_lost(mark):
     for annotation in (mark[str] | None, tuple[mark[str], ...], Private[mark[str] | None]):
         with pytest.raises(TypeError, match="whole type"):
             declare(annotation, field=None)
+
+
+def test_each_member_of_a_union_has_a_tag_of_its_own():
+    with pytest.raises(TypeError, match="no tag"):
+        Named[sw.Said | sw.HeaderPair, Tagged("Untagged")]
+    with pytest.raises(TypeError, match="tag twice"):
+        Named[sw.Rounds | sw.OtherQuery | sw.Query, Tagged("Twice")]
 
 
 def test_a_default_that_the_description_cannot_see_is_refused():

@@ -64,6 +64,28 @@ def test_a_bad_body_is_a_422_that_does_not_repeat_it(kind, body):
     assert KEY not in response.text
 
 
+@pytest.mark.parametrize(
+    ("union", "body"),
+    [
+        (sw.Query, {}),
+        (sw.Command, attach().model_dump(exclude_unset=True)),
+        (sw.ClientFrame, {"cancel": {}}),
+    ],
+)
+def test_a_body_without_its_tags_is_not_guessed_at(union, body):
+    assert post(echo(union), body).status_code == 422
+
+
+def test_a_union_is_a_body_with_no_hint():
+    app = FastAPI()
+
+    @app.post("/")
+    async def reply(command: sw.Command):
+        return type(command).__name__
+
+    assert post(app, {"attach_endpoint": attach().model_dump()}).json() == "AttachEndpoint"
+
+
 @pytest.mark.parametrize("kind", [sw.AttachEndpoint, sw.Command, sw.ClientFrame])
 def test_a_response_leaves_out_what_the_route_excludes(kind):
     body = TypeAdapter(kind).dump_python(attach(secret="secret:canary/a"))

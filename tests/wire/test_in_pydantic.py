@@ -94,6 +94,12 @@ def test_a_variant_with_no_body_or_one_value_keeps_its_tag(value, text):
             TypeAdapter(type(value)).validate_json(value.model_dump_json())
 
 
+@pytest.mark.parametrize("union", [sw.Command, sw.ClientFrame])
+def test_what_our_union_wrote_reads_as_a_users_own(union):
+    text = TypeAdapter(union).dump_json(attach(), exclude_unset=True)
+    assert TypeAdapter(sw.ProbeEndpoint | sw.AttachEndpoint).validate_json(text) == attach()
+
+
 def test_a_union_has_its_own_tag_and_not_its_wrappers():
     assert list(TypeAdapter(sw.Command).dump_python(attach())) == ["attach_endpoint"]
 

@@ -32,12 +32,12 @@ from .declare import (
     codec_of,
     derived,
     integer,
-    named_scalar,
     text,
 )
-from .json_schema import field_docstrings, scalar_json_schema
+from .json_schema import scalar_json_schema
 from .json_text import JsonText, depth_steps, not_json, without_bom
 from .model import Model, PayloadModel, tags_with_no_model
+from .named import Named
 from .raw import MAX_DEPTH, Payload, RawJson, text_at
 from .writer import wire_form
 
@@ -48,6 +48,7 @@ __all__ = [
     "Defaulted",
     "JsonText",
     "Model",
+    "Named",
     "Omit",
     "Payload",
     "PayloadModel",
@@ -60,9 +61,7 @@ __all__ = [
     "codec_of",
     "depth_steps",
     "derived",
-    "field_docstrings",
     "integer",
-    "named_scalar",
     "not_json",
     "scalar_json_schema",
     "shapes",

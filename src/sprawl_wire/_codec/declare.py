@@ -1,9 +1,10 @@
 """The marks that declarations are written with, and the walk from an annotation to its shape."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
-from functools import cache
+from functools import cache, reduce
 from inspect import get_annotations
+from operator import or_
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -20,7 +21,7 @@ from typing import Union as TypingUnion
 from pydantic_core import CoreSchema
 
 from .codec import Codec
-from .in_pydantic import scalar_schema, union_schema
+from .in_pydantic import member_schema, scalar_schema, union_schema
 from .layout import Layout
 from .raw import Payload, RawJson
 from .shapes import (
@@ -38,6 +39,7 @@ from .shapes import (
     Text,
     Union,
     Variant,
+    type_name,
 )
 
 T = TypeVar("T")
@@ -65,54 +67,55 @@ _BUILT_IN: dict[Any, Shape] = {
 }
 
 
-class _Marker:
+class _Shaped:
     """`Annotated` metadata that gives a type its shape, in our models and in a user's."""
 
-    def shape(self, annotated: Any) -> Shape:
-        raise NotImplementedError
-
-
-class _Scalar(_Marker):
-    def __init__(self, named: Integer | Text) -> None:
-        self.named = named
-
-    def shape(self, annotated: Any) -> Shape:
-        return self.named
+    def __init__(self, shape: Shape, schema_of: Callable[[Any], CoreSchema]) -> None:
+        self.shape = shape
+        self._schema_of = schema_of
 
     def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
-        return scalar_schema(self.named)
+        return self._schema_of(self.shape)
 
 
-class Tagged(_Marker):
-    """Marks a union of models as tagged from outside, and names it."""
+class _Scalar(_Shaped):
+    def __init__(self, shape: Integer | Text) -> None:
+        super().__init__(shape, scalar_schema)
+
+    def around(self, plain: Any) -> Any:
+        scalar = NewType(type_name(self.shape), Annotated[plain, self])  # type: ignore[misc]
+        scalar.__module__ = "sprawl_wire"
+        return scalar
+
+
+class Tagged:
+    """Marks a union of models as tagged from outside, and names it: `Named[A | B, Tagged(…)]`."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def shape(self, annotated: Any) -> Union:
-        members = {member: _variants_of(member) for member in members_of(annotated)}
+    def around(self, union: Any) -> Any:
+        members = {member: _variants_of(member) for member in members_of(union)}
         wrappers = {under for under, _ in members.values()}
         # A wrapper that every member has is outside this union. Any other is one of its variants.
         outside = wrappers.pop() if len(wrappers) == 1 else None
         variants: list[Variant] = []
+        marked = []
         for member, (under, own) in members.items():
-            if under is None or under == outside:
-                variants += own
-            else:
-                variants.append(Variant(under, shape_of(member)))
+            if under not in (None, outside):
+                own = (Variant(under, shape_of(member)),)
+            variants += own
+            # Each member demands its tag too, for when the union's own marker is stripped.
+            alone = _Shaped(Union(self._name, own, outside), member_schema)
+            marked.append(Annotated[member, alone])
         if len({variant.tag for variant in variants}) != len(variants):
             raise TypeError(f"{self._name} has a tag twice")
-        return Union(self._name, tuple(variants), outside)
-
-    def __get_pydantic_core_schema__(self, annotated: Any, _: object) -> CoreSchema:
-        return union_schema(self.shape(annotated))
+        whole = _Shaped(Union(self._name, tuple(variants), outside), union_schema)
+        return Annotated[reduce(or_, marked), whole]
 
 
-class Untagged(_Marker):
+class Untagged:
     """Marks the rows of a list as variants outside their union, so written with no tag."""
-
-    def shape(self, annotated: Any) -> Shape:
-        return codec_of(annotated).shape
 
 
 class StoredAs(NamedTuple):
@@ -130,13 +133,6 @@ def integer(name: str, bits: int, least: int = 0) -> object:
 def text(name: str, pattern: str | None = None, wanted: str = "text") -> object:
     """Marks a `str` as matching `pattern`, which `wanted` puts in words."""
     return _Scalar(Text(name, pattern, wanted))
-
-
-def named_scalar(plain: type, marker: Any) -> Any:
-    """`Annotated[plain, marker]` inside a `NewType`, since FastAPI would strip the marker."""
-    scalar = NewType(marker.named.name, Annotated[plain, marker])  # type: ignore[misc, valid-type]
-    scalar.__module__ = "sprawl_wire"
-    return scalar
 
 
 def derived(source: str, table: Mapping[Any, str] | None = None) -> Any:
@@ -157,8 +153,10 @@ def shape_of(annotation: Any) -> Shape:
         return shape_of(annotation.__supertype__)
     if origin is Annotated:
         match arguments:
-            case (annotated, _Marker() as marker):
-                return marker.shape(annotated)
+            case (_, _Shaped(shape=shape)):
+                return shape
+            case (variant, Untagged()):
+                return codec_of(variant).shape
             case (_, *marks) if any(mark in _FIELD_MARKS for mark in marks):
                 raise TypeError("a mark goes around a field's whole type: Omit[str | None]")
     elif origin in (UnionType, TypingUnion) and len(arguments) == 2 and arguments[1] is NoneType:

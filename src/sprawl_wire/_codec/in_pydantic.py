@@ -55,15 +55,20 @@ def union_schema(union: Union) -> CoreSchema:
     return _schema(Codec(union, int(union.under is not None)), f"sprawl_wire.{union.name}:0", union)
 
 
+def member_schema(member: Union) -> CoreSchema:
+    """As `union_schema`, for one member's part of a union, which has no name of its own."""
+    return _schema(Codec(member, int(member.under is not None)), None, member)
+
+
 @cache
 def body_serializer(layout: Layout) -> SchemaSerializer:
     """Writes a model's own body, and takes all of pydantic's options for a dump."""
     return SchemaSerializer(core.any_schema(serialization=_serializer(layout.codec)))
 
 
-def _schema(codec: Codec, ref: str, tagged: Union) -> CoreSchema:
-    # FastAPI can strip the marker from one of our unions, which leaves each member on its own to
-    # read a whole frame. So these are the other forms that a member reads, by their outer tag.
+def _schema(codec: Codec, ref: str | None, tagged: Union) -> CoreSchema:
+    # What one of our unions wrote must read as a user's own union of the same classes. So these
+    # are the other forms that it reads, by their outer tag.
     with_tags = {}
     if tagged.under is not None:
         wrapper = Variant(tagged.under, tagged)

@@ -35,7 +35,7 @@ def definition(shape: Shape, refer: Refer) -> Schema:
     """`shape` written out, with each named type inside it as a reference."""
     match shape:
         case Struct(cls=cls, fields=fields):
-            notes = field_docstrings(cls)
+            notes = _field_docstrings(cls)
             properties = {f.key: _field(f, notes.get(f.name), refer) for f in fields}
             required = [f.key for f in fields if (f.held or f).keyword_default is REQUIRED]
             return _heading(cls) | _object(properties, required)
@@ -48,7 +48,7 @@ def definition(shape: Shape, refer: Refer) -> Schema:
     return _use(shape, refer)
 
 
-def field_docstrings(cls: type) -> dict[str, str]:
+def _field_docstrings(cls: type) -> dict[str, str]:
     """The docstring under each field. Python keeps none, so they come from the source, if any."""
     try:
         (declaration,) = ast.parse(inspect.getsource(cls)).body
@@ -63,6 +63,7 @@ def field_docstrings(cls: type) -> dict[str, str]:
 
 
 def scalar_json_schema(shape: Boolean | Integer | Text) -> Schema:
+    """The JSON Schema of a boolean, a number or text."""
     match shape:
         case Boolean():
             return {"type": "boolean"}

@@ -41,5 +41,7 @@ def not_json(error: orjson.JSONDecodeError, with_line: bool = True) -> str:
     """The cause of a failed parse. orjson's `msg` is fixed text; only its `doc` holds the input."""
     if error.doc.startswith("\ufeff"):  # Not every orjson says so.
         return "not JSON: it starts with a byte order mark (BOM)"
+    if "UTF-8" in error.msg:
+        return "not JSON: it is not UTF-8 text"
     line = f"line {error.lineno}, " if with_line and error.lineno > 1 else ""
     return f"not JSON: {error.msg} at {line}column {error.colno}"

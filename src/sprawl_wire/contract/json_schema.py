@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from .._codec import scalar_json_schema, shapes
 from .description import (
     Definition,
     FieldEntry,
@@ -20,17 +21,11 @@ Refer: TypeAlias = Callable[[str], Schema]
 def definition_schema(definition: Definition, refer: Refer) -> Schema:
     match definition["kind"]:
         case "boolean":
-            return {"type": "boolean"}
+            return scalar_json_schema(shapes.Boolean())
         case "integer":
-            most = 2 ** definition["bits"] - 1
-            return {"type": "integer", "minimum": definition["least"], "maximum": most}
-        case "text" if definition["pattern"] is not None:
-            # In Python's validators `$` also matches before a final newline.
-            pattern = f"^(?:{definition['pattern']})$"
-            final_newline = {"type": "string", "pattern": r"\n$"}
-            return {"type": "string", "pattern": pattern, "not": final_newline}
+            return scalar_json_schema(shapes.Integer("", definition["bits"], definition["least"]))
         case "text":
-            return {"type": "string"}
+            return scalar_json_schema(shapes.Text(pattern=definition["pattern"]))
         case "words":
             return {"type": "string", "enum": definition["words"]}
         case "json":

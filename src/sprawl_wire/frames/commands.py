@@ -1,8 +1,8 @@
 """What a client tells a city to do. Success is an event, and failure a `Refusal`."""
 
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-from .._codec import Defaulted, Model, Private, RawObject, Tagged, tags_with_no_model
+from .._codec import Defaulted, Model, Named, Private, RawObject, Tagged, tags_with_no_model
 from . import names
 from .scalars import (
     Ceiling,
@@ -79,7 +79,7 @@ class OtherCommand(Model, untyped=_UNTYPED, under="command", frozen=True):
         return idem_in(self.body)
 
 
-Command: TypeAlias = Annotated[_Typed | OtherCommand, Tagged("Command")]
+Command: TypeAlias = Named[_Typed | OtherCommand, Tagged("Command")]
 
-TypedCommand: TypeAlias = Annotated[_Typed, Tagged("TypedCommand")]
+TypedCommand: TypeAlias = Named[_Typed, Tagged("TypedCommand")]
 """The commands that have a class of their own."""

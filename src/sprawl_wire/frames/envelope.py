@@ -1,8 +1,8 @@
 """Whole frames: what one WebSocket text message holds."""
 
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-from .._codec import Model, Private, Tagged
+from .._codec import Model, Named, Private, Tagged
 from .commands import Command
 from .events import Delta, EventRecord, Lagged
 from .queries import Answer, Query
@@ -46,7 +46,7 @@ class Welcome(Model, tag="welcome", frozen=True):
     epoch: B3Hash | None = None
 
 
-Outcome: TypeAlias = Annotated[Answer | Refusal, Tagged("Outcome")]
+Outcome: TypeAlias = Named[Answer | Refusal, Tagged("Outcome")]
 
 
 class Answered(Model, tag="answered", frozen=True):
@@ -72,8 +72,8 @@ class OtherServerFrame(Model, untyped=["log", "output", "monitor"], frozen=True)
     body: Raw
 
 
-ClientFrame: TypeAlias = Annotated[Hello | Command | Ask | OtherClientFrame, Tagged("ClientFrame")]
-ServerFrame: TypeAlias = Annotated[
+ClientFrame: TypeAlias = Named[Hello | Command | Ask | OtherClientFrame, Tagged("ClientFrame")]
+ServerFrame: TypeAlias = Named[
     Welcome | EventRecord | Answered | Refusal | Accepted | Delta | Lagged | OtherServerFrame,
     Tagged("ServerFrame"),
 ]

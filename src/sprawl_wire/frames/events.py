@@ -1,8 +1,8 @@
 """What a city tells its clients unasked."""
 
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-from .._codec import Model, Omit, Payload, Tagged
+from .._codec import Model, Named, Omit, Payload, Tagged
 from .names import EventKind
 from .scalars import Address, B3Hash, IdemKey, RunId, idem_in, u32, u64
 
@@ -48,7 +48,7 @@ class Thought(Model, tag="thought", newtype=True, frozen=True):
     text: str
 
 
-Increment: TypeAlias = Annotated[Said | Thought, Tagged("Increment")]
+Increment: TypeAlias = Named[Said | Thought, Tagged("Increment")]
 
 
 class Delta(Model, tag="delta", frozen=True):

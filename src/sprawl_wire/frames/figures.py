@@ -1,9 +1,9 @@
 """What a city would register for a model if the person left both figures empty."""
 
 from enum import StrEnum, auto
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-from .._codec import Defaulted, Model, Private, Tagged
+from .._codec import Defaulted, Model, Named, Private, Tagged
 from .scalars import Ceiling, DialectKind, InputKinds, ModelTag, ProviderName, Window
 
 
@@ -57,7 +57,7 @@ class ProviderDefault(Model, tag="provider_default", frozen=True):
     """Requests will carry no ceiling, so the provider's own applies."""
 
 
-CeilingLine: TypeAlias = Annotated[Sent | ProviderDefault, Tagged("CeilingLine")]
+CeilingLine: TypeAlias = Named[Sent | ProviderDefault, Tagged("CeilingLine")]
 
 
 class FiguresLine(Model, frozen=True):

@@ -1,8 +1,8 @@
 """Every query and every answer, typed or untyped."""
 
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-from .._codec import Model, Omit, Tagged, tags_with_no_model
+from .._codec import Model, Named, Omit, Tagged, tags_with_no_model
 from . import names
 from .costs import CostAnswer, CostOf, CostOfAnswer, CostView, RunCosts, RunCostsAnswer
 from .endpoints import EndpointsAnswer, EndpointView
@@ -69,5 +69,5 @@ class OtherAnswer(
     body: Raw
 
 
-Query: TypeAlias = Annotated[TypedQuery | OtherQuery, Tagged("Query")]
-Answer: TypeAlias = Annotated[TypedAnswer | OtherAnswer, Tagged("Answer")]
+Query: TypeAlias = Named[TypedQuery | OtherQuery, Tagged("Query")]
+Answer: TypeAlias = Named[TypedAnswer | OtherAnswer, Tagged("Answer")]

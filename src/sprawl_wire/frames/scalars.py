@@ -3,53 +3,44 @@
 import re
 from enum import StrEnum, auto
 from os import urandom
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from .._codec import RawJson, integer, named_scalar, text, text_at
+from .._codec import Named, RawJson, integer, text, text_at
 
-if TYPE_CHECKING:
-    from typing import Annotated as Checked  # So to a type checker, each is a plain int or str.
-else:
+u32: TypeAlias = Named[int, integer("u32", bits=32)]
+u64: TypeAlias = Named[int, integer("u64", bits=64)]
 
-    class Checked:
-        def __class_getitem__(cls, arguments):
-            return named_scalar(*arguments)
-
-
-u32: TypeAlias = Checked[int, integer("u32", bits=32)]
-u64: TypeAlias = Checked[int, integer("u64", bits=64)]
-
-Window: TypeAlias = Checked[int, integer("Window", bits=64, least=1)]
+Window: TypeAlias = Named[int, integer("Window", bits=64, least=1)]
 """How many tokens a model's context holds."""
 
-Ceiling: TypeAlias = Checked[int, integer("Ceiling", bits=64, least=1)]
+Ceiling: TypeAlias = Named[int, integer("Ceiling", bits=64, least=1)]
 """The most tokens that one answer may have."""
 
-ProviderName: TypeAlias = Checked[str, text("ProviderName")]
+ProviderName: TypeAlias = Named[str, text("ProviderName")]
 """An endpoint's name. Any text travels; settling applies its rule."""
 
-B3Hash: TypeAlias = Checked[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
-GitOid: TypeAlias = Checked[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]
+B3Hash: TypeAlias = Named[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
+GitOid: TypeAlias = Named[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]
 
 _IDEM_PATTERN = "idem1-[0-9a-f]{32}"
-IdemKey: TypeAlias = Checked[
+IdemKey: TypeAlias = Named[
     str, text("IdemKey", _IDEM_PATTERN, "idem1- and 32 lower-case hex digits")
 ]
 """Names one action, so that a retry does not repeat it."""
 
-RunId: TypeAlias = Checked[
+RunId: TypeAlias = Named[
     str,
     text("RunId", "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a hyphenated lower-case UUID"),
 ]
 
 SECRET_REF_PATTERN = "secret:[A-Za-z0-9_.-]+/[A-Za-z0-9_.-]+"
-SecretRef: TypeAlias = Checked[
+SecretRef: TypeAlias = Named[
     str,
     text("SecretRef", SECRET_REF_PATTERN, "a reference like secret:realm/name, never a key itself"),
 ]
 """Where a secret is kept. The secret itself has no form on the wire."""
 
-AccountId: TypeAlias = Checked[str, text("AccountId", "[a-z0-9]+", "one or more of a-z and 0-9")]
+AccountId: TypeAlias = Named[str, text("AccountId", "[a-z0-9]+", "one or more of a-z and 0-9")]
 
 # A decimal from 1 to 4294967295, a digit of that limit at a time.
 _NODE = (
@@ -57,7 +48,7 @@ _NODE = (
     "|4294[0-8][0-9]{5}|42949[0-5][0-9]{4}|429496[0-6][0-9]{3}|4294967[01][0-9]{2}"
     "|42949672[0-8][0-9]|429496729[0-5])"
 )
-NodeId: TypeAlias = Checked[
+NodeId: TypeAlias = Named[
     str,
     text(
         "NodeId",
@@ -70,7 +61,7 @@ NodeId: TypeAlias = Checked[
 _NEVER = r"/\\:\x00-\x1f\x7f-\x9f"
 _NEVER_LAST = r". \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _SEGMENT = f"[^{_NEVER}]*[^{_NEVER}{_NEVER_LAST}]"
-Address: TypeAlias = Checked[
+Address: TypeAlias = Named[
     str,
     text(
         "Address",
