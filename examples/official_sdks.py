@@ -39,14 +39,19 @@ ANSWERS = {
 
 def client_for(sdk: Any, endpoint: rules.Endpoint) -> Any:
     """A client of either SDK. The two have the same shape, but share no types."""
-    # As bytes, and once the SDK is done with the request, since openai's takes only ASCII text.
-    headers = {name: value.encode() for name, value in endpoint.joined_headers(redeem).items()}
+    # As bytes, since a value need not be ASCII.
+    ours = {name: value.encode() for name, value in endpoint.joined_headers(redeem).items()}
 
-    async def add_headers(request: Any) -> None:
-        request.headers.update(headers)
+    async def replace_headers(request: Any) -> None:
+        # None of the SDK's own is kept, since it takes keys and headers from the environment.
+        request.headers.clear()
+        request.headers["host"] = request.url.netloc.decode()
+        request.headers["content-length"] = str(len(request.content))
+        request.headers["content-type"] = "application/json"
+        request.headers.update(ours)
 
     http = sdk.DefaultAsyncHttpxClient(
-        event_hooks={"request": [add_headers]},
+        event_hooks={"request": [replace_headers]},
         verify=ssl.create_default_context(),  # It reads SSL_CERT_FILE whatever `trust_env` is.
         trust_env=endpoint.uses_proxy,
         follow_redirects=False,  # A redirect would take the key to another host.
@@ -62,13 +67,10 @@ async def post(body: Mapping[str, Any], endpoint: rules.Endpoint) -> Answer:
     """Send `body` once, and give the SDK's own model of the answer. Raises `Failed`."""
     sdk: Any = anthropic if endpoint.face is sw.DialectKind.ANTHROPIC else openai
     async with client_for(sdk, endpoint) as client:
-        # Leave out every header of the client's own, since it takes some from the environment.
-        omitted = {name.lower(): sdk.Omit() for name in ["authorization", *client.default_headers]}
-        options = {"headers": omitted | {"content-type": "application/json"}}
         try:
             async with asyncio.timeout(endpoint.timeout_ms / 1000):
                 answer = await client.post(
-                    endpoint.call_url, body=body, cast_to=ANSWERS[endpoint.face], options=options
+                    endpoint.call_url, body=body, cast_to=ANSWERS[endpoint.face]
                 )
             # Some relays send an error with the status 200.
             if isinstance(answer, Answer) and not getattr(answer, "error", None):

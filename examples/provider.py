@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
 
@@ -120,7 +121,7 @@ def client_for(endpoint: rules.Endpoint) -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(
             # `trust_env=False` would also drop SSL_CERT_FILE, so the context is made apart from it.
-            verify=httpx.create_ssl_context(),
+            verify=_ssl_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")),
             trust_env=endpoint.uses_proxy,
             limits=httpx.Limits(max_connections=None),  # The caller keeps to `max_in_flight`.
             # It keeps no cookie, since one account's session must not go out with another's key.
@@ -130,6 +131,12 @@ def client_for(endpoint: rules.Endpoint) -> httpx.AsyncClient:
         cause = "httpx can't use this machine's proxy or certificate settings"
     recovery = "Check the ..._PROXY variables and SSL_CERT_FILE."
     raise sw.WireError(sw.ErrorCode.E_CONFIG_INVALID, "call a provider", "", cause, recovery)
+
+
+@cache
+def _ssl_context(*certificate_settings: str | None) -> ssl.SSLContext:
+    """Loading certificates is slow, so it is done again only if their settings change."""
+    return httpx.create_ssl_context()
 
 
 @asynccontextmanager

@@ -25,6 +25,7 @@ def _decoys(monkeypatch, provider):
     for sdk in ("OPENAI", "ANTHROPIC"):
         headers = (
             "X-Extra: decoy\nAUTHORIZATION: decoy\nX-Api-Key: decoy\nX-A: decoy\nAccept: decoy"
+            "\nHost: decoy"
         )
         monkeypatch.setenv(f"{sdk}_CUSTOM_HEADERS", headers)
         monkeypatch.setenv(f"{sdk}_BASE_URL", f"http://{provider.address}/decoy")
