@@ -6,7 +6,8 @@ It posts our URL, headers and body through the SDK's client, because the usual w
 `base_url=` doubles /v1 or puts the path after a query, `create(**body)` refuses keys such as top_k,
 and keys and headers from the environment are sent to whichever host is called.
 
-It prints the answer, and then its usage and cost. Secrets are redeemed as in gateway.py.
+It prints the answer, and then its usage and cost. Secrets are redeemed as in gateway.py. It needs
+anthropic 2.25 and openai 3.77, or later ones.
 """
 
 import asyncio
