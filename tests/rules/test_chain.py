@@ -227,6 +227,13 @@ def test_a_torn_tail_has_its_length_in_bytes(read, tail, length):
     assert (type(error), error.line, error.length) == (rules.TornTail, 8, length)
 
 
+@every_reader
+def test_text_that_never_began_as_a_ledger_is_no_torn_tail(read):
+    assert type(fault_of(read, ["examples/ledger.jsonl"])) is sw.WireError
+    for start in (LINES[0][:9], b"\0\0"):
+        assert fault_of(read, [start]).length == len(start)
+
+
 def test_a_follower_reads_on_when_the_line_is_finished_while_it_reads():
     class Growing(io.BytesIO):
         def __next__(self):

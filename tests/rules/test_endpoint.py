@@ -99,6 +99,7 @@ def test_a_redeemed_secret_must_be_one_line_of_text(secret):
         ({"name": ""}, "/name"),
         ({"name": "canary\x9f"}, "/name"),
         ({"base_url": "ftp://canary"}, "/base_url"),
+        ({"auth_header": "0123456789abcdef" * 2}, "/auth_header"),
         ({"secret": REFERENCE, "auth_header": "canary: x"}, "/auth_header"),
         ({"secret": REFERENCE, "auth_header": KEY}, "/auth_header"),
         ({"secret": REFERENCE, "auth_header": "Content-Length"}, "/auth_header"),

@@ -92,13 +92,15 @@ def test_a_patch_changes_only_what_it_gives():
     assert patched.model_fields_set == {"request_max_retries", "label", *changes}
 
 
-def test_an_update_takes_names_or_keys_and_leaves_a_derived_default():
+def test_an_update_takes_names_or_keys_and_a_derived_default_follows():
     for key in ("from", "from_"):
         assert sw.Lagged(from_=1, to=2).model_copy(update={key: 0}) == sw.Lagged(from_=0, to=2)
     summary = sw.EndpointSummary(
         name="a", base_url="u", dialect="open_ai", local=True, has_credential=False
     ).model_copy(update={"name": "b"})
-    assert pickle.loads(pickle.dumps(summary)).label == summary.label == "a"
+    assert pickle.loads(pickle.dumps(summary)).label == summary.label == "b"
+    labelled = summary.model_copy(update={"label": "mine"})
+    assert labelled.model_copy(update={"name": "c"}).label == "mine"
     other = sw.OtherQuery(tag="metrics")
     assert other.model_copy(update={"tag": "devices"}) == sw.OtherQuery(tag="devices")
     assert other.model_fields_set == {"tag"}

@@ -123,7 +123,8 @@ def test_a_selection_with_no_window_writes_no_source_for_it():
 def test_an_older_usage_gains_the_cache_that_it_left_out(stored, whole):
     usage = read("cache_renewed", {"usage": stored | {"output_tokens": 1}}).usage
     assert (usage.input_tokens, usage.model_dump()["v"]) == (whole, 1)
-    assert rules.Usage.model_validate(stored | {"output_tokens": 1}) == usage
+    given = rules.Usage.model_validate(stored | {"output_tokens": 1})
+    assert given.input_tokens == stored["input_tokens"]  # Only what was stored is of an older form.
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 from .codec import Codec
 from .instances import Fields, given_keys, new, set_fields, set_given
 from .reader import Source, filler, keyword_reader
-from .shapes import REQUIRED, Newtype, Shape, Struct, Union, Variant, unwrapped
+from .shapes import REQUIRED, Derived, Newtype, Shape, Struct, Union, Variant, unwrapped
 from .unfit import checked, mismatch, unknown_key
 from .writer import ChooseFields, Getter, all_fields, body_getter, tagging, wire_fields
 
@@ -60,14 +60,18 @@ class Layout:
         checked(self._action, self.struct, self._fill, model, keywords)
 
     def updated(self, model: Any, update: Mapping[str, Any]) -> Any:
-        """A copy of `model` with `update` applied."""
+        """A copy of `model` with `update` applied. A derived default follows its source."""
         update = dict(update)
         if self.struct.to_stored and self.struct.from_dump:  # A dump can serve as an update.
             update = self.struct.from_dump(update)
         changes = checked(self._action, self.struct, self._read_keywords, update)
+        fields, given = vars(model) | changes, {*given_keys(model), *changes}
+        for field in self.struct.fields:
+            if isinstance(field.keyword_default, Derived) and field.key not in given:
+                fields[field.key] = field.keyword_default.value_in(fields)
         copy = new(type(model))
-        set_fields(copy, vars(model) | changes)
-        set_given(copy, {*given_keys(model), *changes})
+        set_fields(copy, fields)
+        set_given(copy, given)
         return copy
 
     @cached_property

@@ -220,10 +220,12 @@ class Model(BaseModel, frozen=True):
 
         @classmethod
         def parse_raw(cls, b):
+            """The same as `model_validate_json`."""
             return cls.model_validate_json(b)
 
         @classmethod
         def model_validate_strings(cls, obj, **options):
+            """The same as `model_validate`: no text is read as a number."""
             return cls.model_validate(obj, **options)
 
 

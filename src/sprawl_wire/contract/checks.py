@@ -49,10 +49,10 @@ class Check(StrEnum):
     TWO_TAGS = "two known tags in one object"
     BODY_ON_BARE_TAG = "a body under a bare tag"
     MISSING_BODY = "a bare tag that needs a body"
-    RAW_OBJECT_AS_ARRAY = "an array for a raw object"
+    RAW_OBJECT_AS_ARRAY = "an array for an untyped object"
     PAYLOAD_AS_ARRAY = "an array for a payload"
     FLOAT_IN_PAYLOAD = "a float in a payload"
-    TOO_DEEP = "raw JSON that is one level too deep"
+    TOO_DEEP = "untyped JSON that is one level too deep"
 
 
 def untested(description: Description, refused: Iterable[tuple[str, bytes, str]]) -> list[Check]:

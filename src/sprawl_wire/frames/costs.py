@@ -27,7 +27,7 @@ class Renewals(Model, frozen=True):
 
 
 class CostAnswer(Model, tag="cost", under="answer", frozen=True):
-    """The answer to `CostView`. Each table is sorted by name, and sums to `total`."""
+    """The answer to `CostView`. Tables are sorted by name; all but `by_run` sum to `total`."""
 
     total: u64
     """In micro-dollars."""

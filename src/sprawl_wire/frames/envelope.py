@@ -55,7 +55,7 @@ class Answered(Model, tag="answered", frozen=True):
     ask_id: u32
     """The same as the `Ask` had."""
     as_of: u64
-    """The point in the ledger that the answer reflects."""
+    """The first seq of the ledger that the answer leaves out."""
     outcome: Outcome
 
 

@@ -35,8 +35,6 @@ class Usage(PayloadModel, frozen=True):
             return data | {"input_tokens": whole if whole < 2**64 else float(whole)}
         return data
 
-    _from_dump = _from_stored
-
 
 class ServingAccount(PayloadModel, frozen=True):
     """Which account of an endpoint a call used."""

@@ -184,7 +184,9 @@ class Chain:
         try:
             record = _parse(line, self.checked)
         except WireError:
-            if not _is_torn_tail(piece, rest):
+            # Text that never began as a ledger, such as a file's path, is not an empty ledger.
+            began = self.last_line or line.lstrip().startswith((b"{", b"\0"))
+            if not (began and _is_torn_tail(piece, rest)):
                 raise
             raise _torn_tail(piece) from None
         if type(v := record.get("v")) is int:

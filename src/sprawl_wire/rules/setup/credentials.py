@@ -64,17 +64,22 @@ def reads_as_credential(text: str) -> bool:
         run = found[0]
         if _is_random(run):
             return True
-        if _is_long_hex(run):
+        if is_hex_key(run):
             # Matching labels forwards would try every start of a long name.
             backwards = backwards or text[::-1]
             label = _label_backwards(backwards, len(text) - found.start())
-            if label and names_a_secret(label[1][::-1]) and entropy(run) >= _HEX_MILLIBITS:
+            if label and names_a_secret(label[1][::-1]):
                 return True
     return False
 
 
 def has_random_run(text: str) -> bool:
     return any(_is_random(found[0]) for found in _long_runs(text))
+
+
+def is_hex_key(text: str) -> bool:
+    """Whether all of `text` is a long run of varied hex digits, as many providers' keys are."""
+    return _is_long_hex(text) is not None and entropy(text) >= _HEX_MILLIBITS
 
 
 def names_a_secret(name: str) -> bool:

@@ -21,6 +21,7 @@ from .credentials import (
     has_random_run,
     is_credential_field,
     is_credential_header,
+    is_hex_key,
     reads_as_credential,
     refuse_key_shapes,
 )
@@ -75,7 +76,7 @@ def check_header_name(path: str, name: str) -> None:
 
 def refuse_key_as_header_name(path: str, name: str) -> None:
     # Piece by piece, since a whole name such as X-Amz-Content-Sha256 can look random.
-    if has_random_run(name.replace("-", " ")):
+    if has_random_run(name.replace("-", " ")) or is_hex_key(name):
         raise invalid(_USE_HEADER, path, "this name looks like a key", USE_A_REFERENCE)
 
 
