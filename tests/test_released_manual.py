@@ -15,7 +15,8 @@ assert PAGES
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.stem}")
-def test_a_released_pages_snippets_still_print_what_they_said(page, capsys):
+def test_a_released_pages_snippets_still_print_what_they_said(page, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
     program = page.read_text("utf-8")
     exec(compile(program, f"<{page.name}>", "exec"), {"__name__": __name__})
     expected = re.findall(r"^ *# prints: (.*)$", program, re.MULTILINE)
