@@ -1,12 +1,17 @@
-"""Whole frames to text and back."""
+"""Whole frames to text and back, and a record as a ledger stores it."""
 
+import sys
 from typing import Any, NoReturn
+
+from blake3 import blake3
 
 from ._codec import MAX_FRAME_BYTES, JsonText, codec_of, write
 from .frames.envelope import ClientFrame, ServerFrame
+from .frames.events import EventRecord
 
 CLIENT = codec_of(ClientFrame)
 SERVER = codec_of(ServerFrame)
+_RECORD = codec_of(EventRecord)
 _decode_client, _decode_server = CLIENT.decode, SERVER.decode
 
 
@@ -56,3 +61,13 @@ def decode_server(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> Ser
     """
     frame: ServerFrame = _decode_server(message, max_bytes)
     return frame
+
+
+def line_of(event: EventRecord) -> bytes:
+    """A record's canonical bytes. A frame's size limit does not hold for a city's ledger."""
+    return _RECORD.encode(event, sys.maxsize)
+
+
+def hash_of(event: EventRecord) -> str:
+    """What the next record has as `prev`. For a ledger's first record, this is its epoch."""
+    return blake3(line_of(event)).hexdigest()

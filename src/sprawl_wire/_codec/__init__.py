@@ -35,7 +35,7 @@ from .declare import (
     text,
 )
 from .json_schema import scalar_json_schema
-from .json_text import JsonText, depth_steps, not_json, without_bom
+from .json_text import JsonText, depth_steps, not_json, utf8_size, without_bom
 from .model import Model, PayloadModel, tags_with_no_model
 from .named import Named
 from .raw import MAX_DEPTH, Payload, RawJson, text_at
@@ -69,6 +69,7 @@ __all__ = [
     "text",
     "text_at",
     "too_large",
+    "utf8_size",
     "wire_form",
     "without_bom",
     "write",

@@ -1,6 +1,7 @@
 """What can be done to JSON text that need not parse."""
 
 import re
+import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import TypeAlias, overload
@@ -28,7 +29,7 @@ def without_bom(text: str | bytes) -> str | bytes:
     return text.removeprefix("\ufeff") if isinstance(text, str) else text.removeprefix(BOM_UTF8)
 
 
-def utf8_size(text: JsonText, limit: int) -> int:
+def utf8_size(text: JsonText, limit: int = sys.maxsize) -> int:
     """Its size in bytes. Past `limit`, it may be less than the true size."""
     if not isinstance(text, str):
         return memoryview(text).nbytes

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
+import orjson
 from pydantic import BaseModel
 from pydantic_core import CoreSchema, ValidationError, core_schema
 
-from .codec import MAX_FRAME_BYTES, too_large
+from .codec import MAX_FRAME_BYTES, write
 from .declare import fields_of, members_of
 from .in_pydantic import body_serializer, model_schema
 from .instances import given_keys, set_given
@@ -16,7 +17,6 @@ from .json_text import JsonText
 from .layout import Layout, NewtypeLayout, UntypedLayout
 from .raw import Payload
 from .shapes import Struct
-from .unfit import mismatch
 from .writer import wire_attribute
 
 # The options of pydantic's that ask for what we do anyway. Any other can't be honoured.
@@ -146,10 +146,8 @@ class Model(BaseModel, frozen=True):
         """
         if not options:
             return self.__layout__.codec.encode(self, max_bytes).decode()
-        data = body_serializer(self.__layout__).to_json(self, **options)
-        if len(data) > max_bytes:
-            raise mismatch(f"write {type(self).__name__}", "", too_large(max_bytes))
-        return data.decode()
+        text = body_serializer(self.__layout__).to_json(self, **options)
+        return write(self, orjson.Fragment(text), max_bytes).decode()  # A fragment goes as it is.
 
     # Being a value
 

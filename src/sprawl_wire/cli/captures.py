@@ -12,9 +12,9 @@ from ..frames.envelope import Hello, Welcome
 from ..frames.events import EventRecord
 from ..frames.names import EventKind
 from ..frames.stored import PAYLOADS
-from ..framing import CLIENT, SERVER
+from ..framing import CLIENT, SERVER, line_of
 from ..handshake import SPOKEN_VERSIONS, schema_hash
-from ..rules.ledger.chain import Chain, Parsed, line_of, read_record
+from ..rules.ledger.chain import Chain, Parsed, read_record
 from ..rules.ledger.payloads import read_data
 from .documents import Document, documents
 from .spelling import Fault, spelling_fault

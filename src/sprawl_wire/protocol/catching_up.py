@@ -15,16 +15,14 @@ A city limits a page by count and not by size, so a page can be too large for th
 length is therefore halved when a socket ends with a page asked for, and doubled after a small page.
 """
 
-import sys
 from collections.abc import Iterable
-
-from blake3 import blake3
 
 from ..errors import ErrorCode, WireError
 from ..frames.envelope import Outcome, Welcome
 from ..frames.events import EventRecord
 from ..frames.history import HistoryRange, HistoryRangeAnswer
 from ..frames.refusal import Refusal
+from ..framing import hash_of
 
 _LONGEST_PAGE = 500
 _MOST_HELD_CHARACTERS = 256 * 1024
@@ -117,8 +115,7 @@ class EventOrder:
             events.append(self._held[seq])
             seq += 1
         if self.epoch is None and self.next_seq == 0:
-            line = events[0].model_dump_json(max_bytes=sys.maxsize)
-            self.epoch = blake3(line.encode()).hexdigest()
+            self.epoch = hash_of(events[0])
         if seq >= self._end:
             self._drop_held()
         self.next_seq = seq

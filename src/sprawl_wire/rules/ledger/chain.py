@@ -10,7 +10,6 @@ written again and that is hashed.
 """
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from io import BytesIO, IOBase, StringIO
 from typing import Any, TypeAlias, TypeVar
@@ -22,6 +21,7 @@ from ..._codec import codec_of, not_json, without_bom
 from ...errors import ErrorCode, WireError
 from ...frames.events import RECORD_FORMAT, EventRecord
 from ...frames.names import EventKind
+from ...framing import line_of
 
 T = TypeVar("T")
 
@@ -34,8 +34,7 @@ Parsed: TypeAlias = dict[str, Any]
 FIRST_PREV = "0" * 64
 READ_ALL_SEGMENTS = "Read all of its segments, in the order of their names."
 
-_RECORD = codec_of(EventRecord)
-read_record: Callable[[Parsed], EventRecord] = _RECORD.read_parsed
+read_record: Callable[[Parsed], EventRecord] = codec_of(EventRecord).read_parsed
 
 _KNOWN_KINDS = frozenset(map(str, EventKind))
 _starts_array = re.compile(rb"\s*\[\s*\{").match
@@ -221,11 +220,6 @@ def _check_format(v: int) -> None:
         raise _from_a_newer_city("/v", f"format {v} is newer than our {RECORD_FORMAT}")
     if v < 1:
         raise _broken("/v", "record formats start at 1")
-
-
-def line_of(event: EventRecord) -> bytes:
-    """A record's canonical bytes. A frame's size limit does not hold for a city's ledger."""
-    return _RECORD.encode(event, sys.maxsize)
 
 
 def _canonical_hash(line: bytes) -> str:

@@ -2,8 +2,6 @@
 
 from typing import Any, cast
 
-from blake3 import blake3
-
 from ..._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload
 from ...errors import ErrorCode, WireError
 from ...frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
@@ -13,9 +11,9 @@ from ...frames.history import HistoryRangeAnswer
 from ...frames.names import EventKind
 from ...frames.payloads import EndpointAttached, EndpointProbed, ModelSelected
 from ...frames.refusal import Refusal
-from ...framing import encode_bytes
+from ...framing import encode_bytes, hash_of
 from ...handshake import WIRE_V
-from .chain import FIRST_PREV, line_of
+from .chain import FIRST_PREV
 from .payloads import read_data
 
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
@@ -49,7 +47,7 @@ def next_event(
     if previous is None:
         seq, prev = 0, FIRST_PREV
     else:
-        seq, prev = previous.seq + 1, blake3(line_of(previous)).hexdigest()
+        seq, prev = previous.seq + 1, hash_of(previous)
     if idem is not None:
         payload = Payload.of(Payload.of(payload).value() | {"idem": idem})
     event = EventRecord(
