@@ -112,3 +112,17 @@ class WireError(ValueError):
     def __str__(self) -> str:
         text = f"{self.code}: cannot {self.action} on {self._subject}"
         return f"{text}. {self.recovery}" if self.recovery else text
+
+    def __repr__(self) -> str:
+        # Not from `args`: code that knows more, such as the line, may have amended the attributes.
+        return f"{type(self).__name__}({str(self)!r})"
+
+
+def mismatch(action: str, path: str, cause: str, recovery: str = "") -> WireError:
+    """The error for input that does not fit the wire, a ledger or the handshake."""
+    return WireError(ErrorCode.E_WIRE_MISMATCH, action, path, cause, recovery)
+
+
+def invalid(action: str, path: str, cause: str, recovery: str) -> WireError:
+    """The error for a setting that a rule does not allow."""
+    return WireError(ErrorCode.E_CONFIG_INVALID, action, path, cause, recovery)

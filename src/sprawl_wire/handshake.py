@@ -5,7 +5,7 @@ from functools import cache
 
 from blake3 import blake3
 
-from .errors import ErrorCode, WireError
+from .errors import ErrorCode, WireError, invalid, mismatch
 from .frames import names
 from .frames.envelope import ClientFrame, Hello, ServerFrame, Welcome
 from .frames.refusal import Refusal
@@ -31,7 +31,8 @@ def schema_hash(wire_v: int = WIRE_V) -> str:
         WireError: we do not speak that version.
     """
     if type(wire_v) is not int or wire_v not in SPOKEN_VERSIONS:
-        raise _mismatch(
+        raise mismatch(
+            "shake hands",
             "/wire_v",
             "this library does not speak that version",
             f"Use one of {', '.join(map(str, SPOKEN_VERSIONS))}.",
@@ -72,7 +73,7 @@ def welcome(
     # As hashes, so that the time taken says nothing about the token.
     if token is not None and not (hello.token and _digest(hello.token) == _digest(token)):
         cause, recovery = "missing or wrong", "Send the token that the city was given."
-        raise WireError(ErrorCode.E_CONFIG_INVALID, "shake hands", "/hello/token", cause, recovery)
+        raise invalid("shake hands", "/hello/token", cause, recovery)
     return Welcome(
         wire_v=wire_v, schema_=schema_hash(wire_v), resume_from=resume_from, city=city, epoch=epoch
     )
@@ -97,9 +98,10 @@ def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = W
     if client_v != city_v:
         older = "client" if client_v < city_v else "city"
         cause = f"the {older} is older: the client speaks v{client_v} and the city v{city_v}"
-        raise _mismatch(f"/{tag}/wire_v", cause, f"Upgrade the {older}.")
+        raise mismatch("shake hands", f"/{tag}/wire_v", cause, f"Upgrade the {older}.")
     if frame.schema_ != ours:
-        raise _mismatch(
+        raise mismatch(
+            "shake hands",
             f"/{tag}/schema",
             "the schema hashes differ, so only the names of commands, queries or event kinds do: "
             f"both sides speak v{city_v}",
@@ -131,8 +133,6 @@ def _hash_names(wire_v: int) -> str:
 
 def _wrong_first_frame(frame: object) -> WireError:
     cause = f"the first frame is {type(frame).__name__}"
-    return _mismatch("", cause, "A client starts with hello, and a city with welcome.")
-
-
-def _mismatch(path: str, cause: str, recovery: str) -> WireError:
-    return WireError(ErrorCode.E_WIRE_MISMATCH, "shake hands", path, cause, recovery)
+    return mismatch(
+        "shake hands", "", cause, "A client starts with hello, and a city with welcome."
+    )

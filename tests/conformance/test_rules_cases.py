@@ -62,7 +62,7 @@ def with_only_the_keys_of(model, value):
 def test_the_presets_are_the_published_facts(shared):
     published = json.loads((shared / "data" / "presets.json").read_bytes())
     credential = published.pop("credential")
-    ours = json.loads(files("sprawl_wire.rules.figures").joinpath("presets.json").read_bytes())
+    ours = json.loads(files("sprawl_wire.rules.providers").joinpath("presets.json").read_bytes())
     assert with_only_the_keys_of(published, ours) == published
     assert (
         rules.answer_known_hosts(presets=rules.Presets.of(published)) == rules.answer_known_hosts()

@@ -10,7 +10,7 @@ TUNING, FIGURES, QUERIES = "frames/tuning.py", "frames/figures.py", "frames/quer
 NAMES, EVENTS, SCALARS = "frames/names.py", "frames/events.py", "frames/scalars.py"
 LAGGED = "    from_: u64\n    to: u64\n"
 LABEL = "    label: str | None = None\n"
-COSTS, SPENDING = "frames/costs.py", "frames/spending.py"
+COSTS, SPENDING = "frames/costs.py", "frames/payloads/calls.py"
 WITH_BODY = untyped_query(bare=False)
 ROUNDS, WORKTREE = "frames/rounds.py", "    worktree: str | None = None\n"
 POLICY = "    POLICY = auto()\n"
@@ -177,7 +177,7 @@ EDITS = {
         ["field-renamed EmbeddingCalled.vectors package refuses refuses"],
     ),
     "stored key that differs from Python's": (
-        [("frames/stored_tuning.py", '"extra_headers"', '"more_headers"')],
+        [("frames/payloads/tuning.py", '"extra_headers"', '"more_headers"')],
         ["field-renamed StoredTuning.extra_headers package loses loses"],
     ),
     "stored enum member removed": (

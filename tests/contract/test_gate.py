@@ -109,7 +109,7 @@ def test_a_refinement_needs_a_break_and_a_golden_but_no_increase(checkout):
 
 
 def test_a_stored_change_needs_a_package_version_and_no_new_wire_v(checkout):
-    checkout.edit("frames/spending.py", "    vectors: u64", "    outputs: u64")
+    checkout.edit("frames/payloads/calls.py", "    vectors: u64", "    outputs: u64")
     assert checkout.run("update")[0] == 0
     status, printed = checkout.run("check")
     assert (status, "Increase the package version" in printed) == (1, True)
@@ -119,7 +119,7 @@ def test_a_stored_change_needs_a_package_version_and_no_new_wire_v(checkout):
 
 def test_the_order_of_a_payloads_fields_is_no_change(checkout):
     inputs, vectors = "    inputs: u64\n", "    vectors: u64\n"
-    checkout.edit("frames/spending.py", inputs + vectors, vectors + inputs)
+    checkout.edit("frames/payloads/calls.py", inputs + vectors, vectors + inputs)
     assert checkout.run("diff", "golden/contract.json") == (0, "no changes\n")
 
 

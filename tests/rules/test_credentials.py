@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sprawl_wire.rules import reads_as_credential
-from sprawl_wire.rules.setup.credentials import entropy, is_credential_field
+from sprawl_wire.rules.providers.credentials import entropy, is_credential_field
 from support import KEY, RANDOM_TEXT
 
 HEX = "0123456789abcdef" * 2

@@ -9,7 +9,7 @@ from rules_support import attached, book_of
 from sprawl_wire import rules
 from support import refused
 
-TEXT = files("sprawl_wire.rules.figures").joinpath("presets.json").read_text("utf-8")
+TEXT = files("sprawl_wire.rules.providers").joinpath("presets.json").read_text("utf-8")
 
 
 def hosts_of(answer):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import sprawl_wire as sw
 from sprawl_wire import rules
-from sprawl_wire.frames.stored import PAYLOADS
-from sprawl_wire.frames.stored_tuning import StoredTuning
+from sprawl_wire.frames.payloads import PAYLOADS
+from sprawl_wire.frames.payloads.tuning import StoredTuning
 from sprawl_wire.testing import values
 from support import HASH, IDEM, event, refused
 

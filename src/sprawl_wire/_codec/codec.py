@@ -7,10 +7,11 @@ from typing import Any
 import orjson
 from pydantic_core import ValidationError
 
+from ..errors import mismatch
 from .json_text import JsonText, not_json, utf8_size
 from .reader import Read, Source, reader
 from .shapes import Newtype, Shape, Struct, Union, leaves, type_name
-from .unfit import Unfit, checked, explain, mismatch
+from .unfit import Unfit, checked, explain
 from .writer import body_getter, wire_form
 
 MAX_FRAME_BYTES = 16 * 1024 * 1024

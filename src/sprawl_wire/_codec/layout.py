@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
+from ..errors import mismatch
 from .codec import Codec
 from .instances import Fields, given_keys, new, set_fields, set_given
 from .reader import Source, filler, keyword_reader
 from .shapes import REQUIRED, Derived, Newtype, Shape, Struct, Union, Variant, unwrapped
-from .unfit import checked, mismatch, unknown_key
+from .unfit import checked, unknown_key
 from .writer import ChooseFields, Getter, all_fields, body_getter, tagging, wire_fields
 
 

@@ -19,8 +19,9 @@ from pydantic_core import (
     to_jsonable_python,
 )
 
+from ..errors import mismatch
 from .instances import new
-from .unfit import Unfit, mismatch
+from .unfit import Unfit
 from .validators import ranked_schema
 
 MAX_DEPTH = 127

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
-from ..errors import ErrorCode, WireError
+from ..errors import mismatch
 from .shapes import (
     Boolean,
     Enum,
@@ -37,13 +37,11 @@ class CallersError(Exception):
     """Carries an exception of the caller's own past pydantic, which would take it for bad input."""
 
 
-def mismatch(action: str, path: str, cause: str) -> WireError:
-    """The error to raise, outside any `except` block: what was caught there holds the input."""
-    return WireError(ErrorCode.E_WIRE_MISMATCH, action, path, cause)
-
-
 def checked(action: str, shape: Shape, read: Callable[..., Any], *arguments: Any) -> Any:
-    """`read(*arguments)`, with any failure to fit `shape` raised as a `WireError`."""
+    """`read(*arguments)`, with any failure to fit `shape` raised as a `WireError`.
+
+    It is raised outside the `except` block, because what was caught there holds the input.
+    """
     try:
         return read(*arguments)
     except (ValidationError, Unfit) as failure:

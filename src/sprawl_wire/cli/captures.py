@@ -11,7 +11,7 @@ from ..errors import WireError
 from ..frames.envelope import Hello, Welcome
 from ..frames.events import EventRecord
 from ..frames.names import EventKind
-from ..frames.stored import PAYLOADS
+from ..frames.payloads import PAYLOADS
 from ..framing import CLIENT, SERVER, line_of
 from ..handshake import SPOKEN_VERSIONS, schema_hash
 from ..rules.ledger.chain import Chain, Parsed, read_record

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ..errors import WireError
 from ..rules import Prices, Spend, cost
-from ..rules.ledger.meter import spend_readers
+from ..rules.accounting.meter import spend_readers
 from .command import FINDINGS, OK, CannotRun, Commands, add_command, note
 from .files import is_folder, segments_in
 from .ledgers import BadLedger, LedgerFiles

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from .._codec import MAX_DEPTH, MAX_FRAME_BYTES, codec_of, shapes
 from ..frames.events import RECORD_FORMAT
-from ..frames.stored import PAYLOADS
+from ..frames.payloads import PAYLOADS
 from ..framing import CLIENT, SERVER
 from ..handshake import NAME_TABLES, SPOKEN_VERSIONS, WIRE_V, schema_hash
 from .description import Description, describe, peel, types_inside

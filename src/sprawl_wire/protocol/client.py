@@ -23,7 +23,7 @@ from enum import Enum
 from typing import TypeAlias
 
 from .._codec import MAX_FRAME_BYTES, codec_of, text_at, too_large
-from ..errors import ErrorCode, WireError
+from ..errors import ErrorCode, WireError, mismatch
 from ..frames.commands import Command, OtherCommand
 from ..frames.envelope import Accepted, Answered, Ask, Outcome, ServerFrame, Welcome
 from ..frames.events import Delta, EventRecord, Lagged
@@ -208,8 +208,7 @@ class ClientProtocol:
     def _check_size(self, message: Message) -> None:
         if byte_length(message) > self._max_bytes:
             self._state = _CLOSED
-            cause = too_large(self._max_bytes)
-            raise WireError(ErrorCode.E_WIRE_MISMATCH, "read a message", "", cause)
+            raise mismatch("read a message", "", too_large(self._max_bytes))
 
     def _take_first(self, message: str) -> list[Item]:
         self._state = _CLOSED  # Unless every check below passes.

@@ -16,7 +16,7 @@ Unlike a city, it parses no large message until it is LIVE, so a stranger can't 
 from enum import Enum
 
 from .._codec import MAX_FRAME_BYTES, too_large
-from ..errors import ErrorCode, WireError
+from ..errors import WireError, mismatch
 from ..frames.envelope import Answered, ClientFrame, Hello, ServerFrame, Welcome
 from ..framing import SERVER, decode_client, encode
 from ..handshake import WIRE_V, schema_hash, welcome
@@ -25,6 +25,7 @@ from .messages import Message, byte_length
 MAX_HELLO_BYTES = 64 * 1024
 """The limit on a message from a client that has not been welcomed."""
 
+_TAKE = "take a message"
 _State = Enum("_State", ["WAITING", "GREETED", "LIVE"])
 _WAITING, _GREETED, _LIVE = _State
 
@@ -72,7 +73,7 @@ class ServerProtocol:
         if self._closed:
             return None
         if self._state is not _LIVE and size > MAX_HELLO_BYTES:
-            self._refuse(_mismatch(f"{too_large(MAX_HELLO_BYTES)} before the welcome"))
+            self._refuse(mismatch(_TAKE, "", f"{too_large(MAX_HELLO_BYTES)} before the welcome"))
             self._closed = True
         elif isinstance(message, str):
             try:
@@ -140,14 +141,10 @@ class ServerProtocol:
             welcome(frame, self._wire_v, token=self._token)
             self._closed, self._state = False, _GREETED
         elif type(frame) is Hello:
-            raise _mismatch("this connection has already said hello")
+            raise mismatch(_TAKE, "", "this connection has already said hello")
         elif self._state is _GREETED:
-            raise _mismatch("it came before the welcome")
+            raise mismatch(_TAKE, "", "it came before the welcome")
         return frame
 
     def _refuse(self, error: WireError) -> None:
         self._outgoing.append(encode(error.refusal))
-
-
-def _mismatch(cause: str) -> WireError:
-    return WireError(ErrorCode.E_WIRE_MISMATCH, "take a message", "", cause)

@@ -3,17 +3,8 @@
 Every rule is pure. The caller brings the network, the files, the secrets and the time.
 """
 
-from ..frames.payloads import (
-    ConnectionKind,
-    EndpointAttached,
-    EndpointLost,
-    EndpointPayload,
-    EndpointProbed,
-    ModelSelected,
-    ProbedModel,
-    ProbeFailure,
-)
-from ..frames.spending import (
+from ..frames.payloads import TypedPayload
+from ..frames.payloads.calls import (
     CacheRenewed,
     EmbeddingCalled,
     HoldEnd,
@@ -24,29 +15,37 @@ from ..frames.spending import (
     StopReason,
     Usage,
 )
-from ..frames.stored import TypedPayload
+from ..frames.payloads.endpoints import (
+    ConnectionKind,
+    EndpointAttached,
+    EndpointLost,
+    EndpointPayload,
+    EndpointProbed,
+    ModelSelected,
+    ProbedModel,
+    ProbeFailure,
+)
 from ..frames.tuning import IN_FLIGHT_MAX
+from .accounting.meter import Meter, Spend, spending
 from .calls.attempts import Again, Attempts
 from .calls.call import Call
 from .calls.endpoint import Endpoint
-from .calls.failures import http_failure, transport_failure
+from .calls.model_list import ModelList
 from .calls.overrides import apply_overrides, override_value
-from .calls.urls import BaseUrl, normalise_url
-from .calls.usage import read_usage
-from .figures.ladder import answer_model_figures, selected_payload
-from .figures.presets import BUILT_IN_PRESETS, Presets
+from .calls.tuning import settle_tuning
 from .ledger.book import Book
 from .ledger.chain import TornTail, read_ledger
 from .ledger.events import next_event, outcome_of
-from .ledger.meter import Meter, Spend, spending
 from .ledger.payloads import read_payload
-from .ledger.prices import Prices, cost
+from .providers.credentials import reads_as_credential
+from .providers.failures import http_failure, transport_failure
+from .providers.presets import BUILT_IN_PRESETS, Presets
+from .providers.prices import Prices, cost
+from .providers.urls import BaseUrl, answer_known_hosts, normalise_url
+from .providers.usage import read_usage
 from .setup.attaching import attached_payload
-from .setup.credentials import reads_as_credential
-from .setup.known_hosts import answer_known_hosts
-from .setup.model_list import ModelList
+from .setup.ladder import answer_model_figures, selected_payload
 from .setup.settling import probed_payload, settle
-from .setup.tuning import settle_tuning
 
 __all__ = [
     "BUILT_IN_PRESETS",

@@ -1,1 +1,1 @@
-"""Calling a provider: an endpoint, its URL, a request's body, usage and retries."""
+"""Calling an endpoint: its settled tuning, a request's body, retries and its list of models."""

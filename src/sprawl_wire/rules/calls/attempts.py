@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...errors import ErrorCode, WireError
 from ...frames.refusal import AccountStep, Refusal, Retry
 from ...frames.tuning import AccountRetries
-from .failures import CALL
+from ..providers.failures import CALL
 
 if TYPE_CHECKING:
     from .endpoint import Endpoint

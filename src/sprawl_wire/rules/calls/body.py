@@ -7,12 +7,12 @@ overrides. A ceiling is the exception, where the smaller of the caller's and our
 from collections.abc import Mapping
 from typing import Any, TypeGuard
 
+from ...errors import invalid
 from ...frames.figures import FigureFrom
-from ...frames.payloads import ModelSelected
+from ...frames.payloads.endpoints import ModelSelected
 from ...frames.scalars import DialectKind
 from ...frames.tuning import EndpointTuning
-from ..figures.presets import BodyFormat, CeilingKey
-from ..refusals import invalid
+from ..providers.presets import BodyFormat, CeilingKey
 from ..text import pieces
 from .generation import settings_of
 from .overrides import shallow_copy, write_overrides

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...frames.payloads import ModelSelected
+from ...frames.payloads.endpoints import ModelSelected
 from .body import finish_call, tuned_body
 from .endpoint import Endpoint
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from random import SystemRandom
 from typing import Any, Self
 
-from ...frames.payloads import EndpointAttached
+from ...errors import invalid
+from ...frames.payloads.endpoints import EndpointAttached
 from ...frames.scalars import DialectKind
 from ...frames.tuning import EndpointTuning, Proxying
-from ..figures.presets import BodyFormat, Presets
-from ..refusals import invalid
+from ..providers.hosts import Place
+from ..providers.presets import BodyFormat, Presets
+from ..providers.urls import CALL_PATHS, request_url, slice_url
 from ..text import ascii_lower, has_control, is_secret_ref, is_text, trim
 from .attempts import Attempts
 from .body import tuned_body
-from .hosts import Place
-from .urls import CALL_PATHS, request_url, slice_url
 
 _TIMEOUT_MS = 120_000
 _IN_FLIGHT_LOCAL, _IN_FLIGHT_REMOTE = 4, 16

@@ -1,8 +1,8 @@
 """What a model's `generation` row means: the sampling parameters to send, and which are taken."""
 
+from ...errors import invalid
 from ...frames.model_facts import ParameterAnswer, ParameterSource
 from ...frames.tuning import GenerationSupport, ModelGeneration, ParameterSupport
-from ..refusals import invalid
 from .overrides import override_value
 
 _USE = "use a generation setting"

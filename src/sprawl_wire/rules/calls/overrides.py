@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from ..._codec import MAX_DEPTH, depth_steps
+from ...errors import invalid
 from ...frames.tuning import BodyOverride
-from ..refusals import invalid
 from ..text import pieces
 
 _APPLY = "apply an override"

@@ -1,1 +1,1 @@
-"""A city's ledger: its chain, the book, the endpoint view and spending."""
+"""A ledger: its chain, writing its events, the book and the book's view."""

@@ -3,21 +3,19 @@
 from copy import copy
 from typing import Self
 
-from ...errors import ErrorCode, WireError
+from ...errors import ErrorCode, WireError, invalid
 from ...frames.endpoints import ChosenSummary, EndpointsAnswer
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
-from ...frames.payloads import EndpointAttached, EndpointLost, ModelSelected
+from ...frames.payloads.endpoints import EndpointAttached, EndpointLost, ModelSelected
 from ...frames.scalars import ModelTag
 from ...frames.tuning import ProviderAccount
 from ..calls.call import Call
 from ..calls.endpoint import Endpoint, stored_endpoint
-from ..calls.urls import slice_url
-from ..figures.presets import BUILT_IN_PRESETS, Presets
-from ..refusals import invalid
+from ..providers.presets import BUILT_IN_PRESETS, Presets
+from ..providers.urls import slice_url
 from .chain import Chain, Lines, Parsed, read_record
-from .choices import Choices, choices_after
-from .payloads import read_data
+from .payloads import Choices, choices_after, read_data
 from .view import KeyStates, ModelFacts, summarise
 
 _ENDPOINT_KINDS = (

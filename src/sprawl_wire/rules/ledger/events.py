@@ -9,7 +9,7 @@ from ...frames.envelope import Answered, ServerFrame
 from ...frames.events import RECORD_FORMAT, EventRecord
 from ...frames.history import HistoryRangeAnswer
 from ...frames.names import EventKind
-from ...frames.payloads import EndpointAttached, EndpointProbed, ModelSelected
+from ...frames.payloads.endpoints import EndpointAttached, EndpointProbed, ModelSelected
 from ...frames.refusal import Refusal
 from ...framing import encode_bytes, hash_of
 from ...handshake import WIRE_V

@@ -13,12 +13,12 @@ from ...frames.model_facts import (
     Switch,
     ThinkingOffer,
 )
-from ...frames.payloads import EndpointAttached
+from ...frames.payloads.endpoints import EndpointAttached
 from ...frames.tuning import ModelGeneration
 from ..calls.endpoint import label_of
 from ..calls.generation import support_for
-from ..calls.urls import slice_url
-from ..figures.presets import BodyFormat, Presets
+from ..providers.presets import BodyFormat, Presets
+from ..providers.urls import slice_url
 
 ModelFacts: TypeAlias = Mapping[tuple[str, str], ModelFactsSummary]
 """By endpoint name and model id."""

@@ -1,1 +1,1 @@
-"""Setting an endpoint up: settling, the credential scan, model lists and attaching."""
+"""What a probe, an attach and a selection record, and the figures ladder."""

@@ -4,17 +4,16 @@ from collections.abc import Iterable
 from itertools import filterfalse
 
 from ..._codec import Payload, codec_of
-from ...errors import ErrorCode, WireError
+from ...errors import ErrorCode, WireError, invalid
 from ...frames.commands import AttachEndpoint
-from ...frames.payloads import EndpointAttached, ProbedModel
+from ...frames.payloads.endpoints import EndpointAttached, ProbedModel
 from ...frames.scalars import ModelTag
 from ..calls.endpoint import Endpoint
 from ..calls.generation import settings_of
-from ..calls.urls import slice_url
-from ..figures.presets import BUILT_IN_PRESETS, Presets
 from ..ledger.book import Book
-from ..refusals import invalid
-from .credentials import has_key_shape
+from ..providers.credentials import has_key_shape
+from ..providers.presets import BUILT_IN_PRESETS, Presets
+from ..providers.urls import slice_url
 from .settling import settle_with_own_credential
 
 _ATTACH = "attach an endpoint"

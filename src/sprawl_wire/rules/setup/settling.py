@@ -4,17 +4,17 @@ import json
 from collections.abc import Iterable
 
 from ..._codec import Payload, RawJson
+from ...errors import invalid
 from ...frames.commands import AttachEndpoint, ProbeEndpoint
-from ...frames.payloads import EndpointProbed, ProbedModel, ProbeFailure
+from ...frames.payloads.endpoints import EndpointProbed, ProbedModel, ProbeFailure
 from ..calls.endpoint import Endpoint, credential_for
-from ..calls.urls import normalise_url, slice_url
-from ..figures.presets import BUILT_IN_PRESETS, Presets
+from ..calls.model_list import one_row_for_each_id
+from ..calls.tuning import check_header_name, refuse_key_as_header_name, settle_tuning_at
 from ..ledger.book import Book
-from ..refusals import invalid
+from ..providers.credentials import has_key_shape, refuse_key_shapes
+from ..providers.presets import BUILT_IN_PRESETS, Presets
+from ..providers.urls import normalise_url, slice_url
 from ..text import has_control, trim
-from .credentials import has_key_shape, refuse_key_shapes
-from .model_list import one_row_for_each_id
-from .tuning import check_header_name, refuse_key_as_header_name, settle_tuning_at
 
 _SETTLE = "settle an endpoint"
 

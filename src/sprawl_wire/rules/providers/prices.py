@@ -2,8 +2,8 @@
 
 from ..._codec import Model, derived
 from ...errors import ErrorCode, WireError
+from ...frames.payloads.calls import Usage
 from ...frames.scalars import u64
-from ...frames.spending import Usage
 
 
 class Prices(Model, frozen=True):

@@ -5,17 +5,15 @@ from types import MethodType
 from typing import Any, TypeAlias
 
 from ..._codec import Model, codec_of
-from ...errors import WireError
+from ...errors import WireError, mismatch
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
-from ...frames.payloads import EndpointAttached, EndpointLost
+from ...frames.payloads import TypedPayload
+from ...frames.payloads.calls import CacheRenewed, EmbeddingCalled, ModelCalled, PrefixHeld, Usage
+from ...frames.payloads.endpoints import EndpointAttached, EndpointLost
 from ...frames.scalars import AccountId, RunId, u64
-from ...frames.spending import CacheRenewed, EmbeddingCalled, ModelCalled, PrefixHeld, Usage
-from ...frames.stored import TypedPayload
-from ..refusals import unreadable
-from .chain import Chain, Lines, Parsed, on_line
-from .choices import Choices, choices_after
-from .payloads import read_data
+from ..ledger.chain import Chain, Lines, Parsed, on_line
+from ..ledger.payloads import RESTORE_THE_RECORD, Choices, choices_after, read_data
 
 _Call: TypeAlias = tuple[str | None, str | None, str | None]
 """An endpoint, an account and a model."""
@@ -91,7 +89,7 @@ class Meter:
     def _model_returned(self, record: Parsed) -> Spend:
         # The message can be long, and says nothing about money, so the payload is not read whole.
         if type(data := record.get("data")) is not dict:
-            raise unreadable("read", "/data", "expected an object")
+            raise mismatch("read", "/data", "expected an object", RESTORE_THE_RECORD)
         return _spend(record, data, self._latest_call.get(_run_of(record), _UNKNOWN))
 
     def _run_frozen(self, record: Parsed) -> None:
@@ -179,7 +177,7 @@ def _spend(record: Parsed, bill: Parsed, call: _Call) -> Spend:
     except WireError as error:
         path = error.path.replace("/usage", "/data/usage")
         path, cause = path.replace("/billed", "/data/billed_usd_micros"), error.cause
-    raise unreadable("read", path, cause)
+    raise mismatch("read", path, cause, RESTORE_THE_RECORD)
 
 
 def _payload_of(record: Parsed) -> Any:
@@ -188,7 +186,7 @@ def _payload_of(record: Parsed) -> Any:
 
 def _run_of(record: Parsed) -> str:
     if type(run := record.get("run")) is not str:
-        raise unreadable("read", "/run", "expected a hyphenated lower-case UUID")
+        raise mismatch("read", "/run", "expected a hyphenated lower-case UUID", RESTORE_THE_RECORD)
     return run
 
 

@@ -6,8 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..._codec import Model
-from ..refusals import USE_A_REFERENCE, invalid
+from ...errors import invalid
 from ..text import ascii_lower
+
+USE_A_REFERENCE = (
+    "Give a key as the endpoint's secret or as a header's whole value, "
+    "in the form secret:realm/name, which names a stored secret."
+)
 
 _ALPHANUMERIC, _BASE64_URL, _HEX = "A-Za-z0-9", "A-Za-z0-9_=-", "0-9a-f"
 _KEY_SHAPES = [  # prefix, alphabet, least length with the prefix

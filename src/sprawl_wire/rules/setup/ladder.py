@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..._codec import Payload, codec_of
-from ...errors import WireError
+from ...errors import WireError, invalid
 from ...frames.commands import SelectModel
 from ...frames.figures import (
     FigureFrom,
@@ -16,14 +16,13 @@ from ...frames.figures import (
     Sent,
     WindowLine,
 )
-from ...frames.payloads import ModelSelected
+from ...frames.payloads.endpoints import ModelSelected
 from ...frames.queries import Unavailable
 from ...frames.scalars import DialectKind
-from ..calls.urls import normalise_url, slice_url
 from ..ledger.book import Book
-from ..refusals import invalid
-from ..setup.credentials import refuse_key_shapes
-from .presets import BUILT_IN_PRESETS, CatalogueRow, Presets
+from ..providers.credentials import refuse_key_shapes
+from ..providers.presets import BUILT_IN_PRESETS, CatalogueRow, Presets
+from ..providers.urls import normalise_url, slice_url
 
 _SELECT = "select a model"
 _ANSWER = codec_of(ModelFiguresAnswer)

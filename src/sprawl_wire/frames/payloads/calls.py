@@ -3,9 +3,9 @@
 from enum import StrEnum, auto
 from typing import Annotated, Any, TypeAlias
 
-from .._codec import Defaulted, Omit, Payload, PayloadModel, integer
-from .names import EventKind
-from .scalars import AccountId, B3Hash, DialectKind, Raw, u64
+from ..._codec import Defaulted, Omit, Payload, PayloadModel, integer
+from ..names import EventKind
+from ..scalars import AccountId, B3Hash, DialectKind, Raw, u64
 
 
 class Usage(PayloadModel, frozen=True):

@@ -9,9 +9,9 @@ import orjson
 
 from ..._codec import codec_of
 from ...errors import ErrorCode, WireError
-from ...frames.payloads import ProbedModel
-from ..calls.endpoint import Endpoint
+from ...frames.payloads.endpoints import ProbedModel
 from ..text import U64_MAX, ascii_lower, is_text, trim, whole_number
+from .endpoint import Endpoint
 
 _READ = "read a list of models"
 _MOST_PAGES = 16

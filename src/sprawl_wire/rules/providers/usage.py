@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from ..._codec import codec_of
 from ...errors import ErrorCode, WireError
+from ...frames.payloads.calls import Usage
 from ...frames.scalars import DialectKind
-from ...frames.spending import Usage
 from ..text import U64_MAX
 
 _FACE = codec_of(DialectKind)

@@ -1,11 +1,11 @@
-"""Every kind of event whose data is typed."""
+"""The data of the events that have a typed payload, as a ledger stores it."""
 
 from collections.abc import Mapping
 from typing import TypeAlias, get_args
 
-from .names import EventKind
-from .payloads import EndpointPayload
-from .spending import SpendingPayload
+from ..names import EventKind
+from .calls import SpendingPayload
+from .endpoints import EndpointPayload
 
 TypedPayload: TypeAlias = EndpointPayload | SpendingPayload
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..._codec import MAX_DEPTH
-from ...errors import WireError
+from ...errors import WireError, invalid
 from ...frames.tuning import (
     IN_FLIGHT_MAX,
     ZERO_IS_NONE,
@@ -14,10 +14,8 @@ from ...frames.tuning import (
     ProviderAccount,
     Proxying,
 )
-from ..calls.overrides import write_overrides
-from ..refusals import USE_A_REFERENCE, invalid
-from ..text import ascii_lower, has_secret_ref, is_http_token, is_secret_ref, pieces, trim
-from .credentials import (
+from ..providers.credentials import (
+    USE_A_REFERENCE,
     has_random_run,
     is_credential_field,
     is_credential_header,
@@ -25,6 +23,8 @@ from .credentials import (
     reads_as_credential,
     refuse_key_shapes,
 )
+from ..text import ascii_lower, has_secret_ref, is_http_token, is_secret_ref, pieces, trim
+from .overrides import write_overrides
 
 _SETTLE = "settle a tuning"
 _USE_HEADER = "use a header"

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from inspect import get_annotations
 from typing import Any
 
-from .._codec import Codec, Omit, PayloadModel, codec_of, shapes
-from ..errors import WireError
-from .tuning import IN_FLIGHT_MAX, ZERO_IS_NONE, EndpointTuning, Proxying
+from ..._codec import Codec, Omit, PayloadModel, codec_of, shapes
+from ...errors import WireError
+from ..tuning import IN_FLIGHT_MAX, ZERO_IS_NONE, EndpointTuning, Proxying
 
 # Rows that are stored as pairs: their key on the wire, and in a ledger.
 _PAIRS = {"headers": "extra_headers", "overrides": "overrides"}

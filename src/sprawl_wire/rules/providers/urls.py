@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._codec import codec_of
-from ...errors import WireError
+from ...errors import WireError, invalid
+from ...frames.hosts import KnownFace, KnownHost, KnownHostsAnswer
 from ...frames.scalars import DialectKind
-from ..figures.presets import BUILT_IN_PRESETS, Presets
-from ..refusals import invalid
-from ..setup.credentials import has_key_shape, names_a_secret, reads_as_credential
 from ..text import CONTROLS, SURROGATES, WHITE_SPACE, ascii_lower, pieces, trim, whole_number
+from .credentials import has_key_shape, names_a_secret, reads_as_credential
 from .hosts import Place, is_host_name, is_ipv6_address, place_of
+from .presets import BUILT_IN_PRESETS, Presets
 
 CALL_PATHS = {
     DialectKind.ANTHROPIC: "/messages",
@@ -94,6 +94,20 @@ def normalise_url(text: str, face: DialectKind, *, presets: Presets = BUILT_IN_P
         path = presets.default_path(parts.host, face)
     scheme = parts.scheme or ("http" if local else "https")
     return BaseUrl(f"{scheme}://{parts.authority}{path}{parts.suffix}", face, local)
+
+
+def answer_known_hosts(*, presets: Presets = BUILT_IN_PRESETS) -> KnownHostsAnswer:
+    """The answer to `KnownHosts`: the preset table's hosts in order, with each dialect's base URL.
+
+    Raises:
+        WireError: `E_CONFIG_INVALID` if a table of your own has a host that is no host.
+    """
+    hosts = []
+    for host, row in presets.hosts.items():
+        bases = [normalise_url(host, listed.face, presets=presets) for listed in row.faces]
+        faces = tuple(KnownFace(dialect=base.face, base_url=base.url) for base in bases)
+        hosts.append(KnownHost(host=host, faces=faces))
+    return KnownHostsAnswer(hosts=tuple(hosts))
 
 
 def request_url(base_url: str, path: str) -> str:

@@ -3,11 +3,11 @@
 from enum import StrEnum, auto
 from typing import Annotated, Any, TypeAlias
 
-from .._codec import Defaulted, Omit, PayloadModel, Private, StoredAs, derived
-from .endpoints import CONNECTION_KINDS
-from .figures import FigureFrom, FiguresAsked
-from .names import EventKind
-from .scalars import (
+from ..._codec import Defaulted, Omit, PayloadModel, Private, StoredAs, derived
+from ..endpoints import CONNECTION_KINDS
+from ..figures import FigureFrom, FiguresAsked
+from ..names import EventKind
+from ..scalars import (
     B3Hash,
     Ceiling,
     DialectKind,
@@ -19,8 +19,8 @@ from .scalars import (
     Window,
     u64,
 )
-from .stored_tuning import StoredTuning, from_dump, from_stored, to_stored
-from .tuning import EndpointTuning, Proxying
+from ..tuning import EndpointTuning, Proxying
+from .tuning import StoredTuning, from_dump, from_stored, to_stored
 
 
 class ConnectionKind(StrEnum):

@@ -1,0 +1,1 @@
+"""What a ledger spent, and what that cost at your own prices."""

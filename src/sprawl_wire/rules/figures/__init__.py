@@ -1,1 +1,0 @@
-"""A model's window and ceiling: the ladder and the presets."""
