@@ -1,9 +1,12 @@
 """What a call costs, by a city's own arithmetic."""
 
+from operator import mul
+
 from ..._codec import Model, derived
 from ...errors import ErrorCode, WireError
 from ...frames.payloads.calls import Usage
 from ...frames.scalars import u64
+from ..text import U64_MAX
 
 
 class Prices(Model, frozen=True):
@@ -23,16 +26,17 @@ def cost(usage: Usage, prices: Prices) -> int | None:
     Raises:
         WireError: `E_INVALID_ARGS` if tokens times their price is over 2^64-1.
     """
-    if not (prices.input or prices.output or prices.cache_read or prices.cache_write):
+    rates = prices.input, prices.output, prices.cache_read, prices.cache_write
+    if not any(rates):
         return None
-    read, written = usage.cache_read_tokens or 0, usage.cache_write_tokens or 0
-    shares = (
-        max(usage.input_tokens - read - written, 0) * prices.input,
-        usage.output_tokens * prices.output,
-        read * prices.cache_read,
-        written * prices.cache_write,
-    )
-    if max(shares) >= 2**64:
+    products = list(map(mul, shares(usage), rates))
+    if max(products) > U64_MAX:
         cause, recovery = "tokens times their price is over 2^64-1", "Check the price's unit."
         raise WireError(ErrorCode.E_INVALID_ARGS, "price a call", "", cause, recovery)
-    return sum(share // 1_000_000 for share in shares)
+    return sum(product // 1_000_000 for product in products)
+
+
+def shares(usage: Usage) -> tuple[int, int, int, int]:
+    """The tokens that each have their own price: plain input, output, cache reads and writes."""
+    read, written = usage.cache_read_tokens or 0, usage.cache_write_tokens or 0
+    return max(usage.input_tokens - read - written, 0), usage.output_tokens, read, written
