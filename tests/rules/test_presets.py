@@ -57,34 +57,38 @@ LOADERS = [rules.Presets.of, lambda tables: rules.Presets.from_json(json.dumps(t
 
 
 @pytest.mark.parametrize("load", LOADERS)
-def test_keys_of_a_persons_own_are_ignored(load):
-    face = {"face": "open_ai", "path": "/x", "note": 1, "support": {"seed": "supported"}}
-    host = {
-        "host": "h.test",
-        "host_url": "",
-        "faces": [face],
-        "models": [{"id_prefix": "", "n": 1}],
-    }
-    presets = load({"credential": {}, "catalogue": [{"id": "m", "note": 1}], "hosts": [host]})
+def test_any_object_may_have_a_note(load):
+    face = {"face": "open_ai", "path": "/x", "note": 1, "support": {"note": {"seen": "today"}}}
+    host = {"host": "h.test", "faces": [face], "models": [{"id_prefix": "", "note": None}]}
+    presets = load({"note": [], "catalogue": [{"id": "m", "note": 1}], "hosts": [host]})
     assert rules.normalise_url("h.test", "open_ai", presets=presets).url == "https://h.test/x"
 
 
-def test_an_ignored_key_may_hold_what_json_cannot():
-    assert rules.Presets.of({"updated": date(2026, 1, 1), "policy_ceiling": 5}).policy_ceiling == 5
+def test_a_note_may_hold_what_json_cannot():
+    assert rules.Presets.of({"note": date(2026, 1, 1), "policy_ceiling": 5}).policy_ceiling == 5
+
+
+def test_tables_that_hold_themselves_are_refused():
+    tables = {}
+    tables["hosts"] = [tables]
+    with refused("/hosts/0", "unknown key"):
+        rules.Presets.of(tables)
 
 
 @pytest.mark.parametrize("load", LOADERS)
 @pytest.mark.parametrize(
     ("tables", "path", "saying"),
     [
-        ({"catalog": []}, "", "misspelling of catalogue"),
-        ({"catalogue": [{"id": "m", "celing": 9}]}, "/catalogue/0", "misspelling of ceiling"),
-        ({"hosts": [{"host": "h", "model": []}]}, "/hosts/0", "misspelling of models"),
+        ({"catalog": []}, "", "did you mean catalogue?"),
+        ({"canary": 1}, "", "has only policy_ceiling, catalogue, hosts"),
+        ({"catalogue": [{"id": "m", "celing": 9}]}, "/catalogue/0", "did you mean ceiling?"),
+        ({"catalogue": [{"id": "m", "context_window": 9}]}, "/catalogue/0", "did you mean window?"),
+        ({"hosts": [{"host": "h", "model": []}]}, "/hosts/0", "did you mean models?"),
         ({"hosts": [{"host": "h", "faces": "canary"}]}, "/hosts/0/faces", "expected"),
         ([], "", "expected"),
     ],
 )
-def test_a_misspelt_key_or_a_wrong_value_is_refused(load, tables, path, saying):
+def test_any_other_unknown_key_or_a_wrong_value_is_refused(load, tables, path, saying):
     with refused(path, saying):
         load(tables)
 

@@ -238,7 +238,7 @@ def test_many_bad_rows_or_unknown_keys_are_one_short_error():
     with refused("/ask/query/model_figures/models/0/id", "missing"):
         sw.decode_client(json.dumps({"ask": {"ask_id": 1, "query": {"model_figures": rows}}}))
     record = event().model_dump() | {f"canary{number}": 0 for number in range(100_000)}
-    with refused("/event", "an unknown key; EventRecord has only v, run"):
+    with refused("/event", "an unknown key; this object has only v, run"):
         sw.decode_server(json.dumps({"event": record}))
 
 

@@ -126,7 +126,7 @@ def test_settings_get_defaults_and_refuse_a_typo_or_a_key(monkeypatch):
     assert Settings().tuning == sw.EndpointTuning(timeout_ms=30_000, label="House")
     monkeypatch.setenv("WIRE_TEST_TUNING__LABLE", "House")
     monkeypatch.setenv("WIRE_TEST_SECRET", KEY)
-    with pytest.raises(ValidationError, match="unknown key lable") as caught:
+    with pytest.raises(ValidationError, match="unknown key; did you mean label") as caught:
         Settings()
     assert caught.value.error_count() == 2
     assert KEY not in str(caught.value)

@@ -108,7 +108,7 @@ def test_a_field_takes_the_constructors_defaults_and_refuses_a_typo():
     outer = holder(sw.EndpointTuning, extra="ignore")
     for read in (outer.model_validate, lambda value: outer.model_validate_json(json.dumps(value))):
         assert read({"held": {"timeout_ms": 5}}).held == sw.EndpointTuning(timeout_ms=5)
-        with pytest.raises(pydantic.ValidationError, match="unknown key timeout;"):
+        with pytest.raises(pydantic.ValidationError, match="unknown key; did you mean timeout_ms"):
             read({"held": {"timeout": 5}})
         with pytest.raises(pydantic.ValidationError, match="only id, reference, header"):
             read({"held": {"accounts": [{"id": "a", "secret": "secret:a/b"}]}})

@@ -135,7 +135,7 @@ def test_every_way_to_make_a_model_checks_it(fields, path):
 
 
 def test_a_mistyped_keyword_is_named():
-    with refused("", "unknown key timout_ms"):
+    with refused("", "unknown key; did you mean timeout_ms?"):
         sw.EndpointTuning(timout_ms=1)
     with refused("/from", "given twice"):
         sw.Lagged(**{"from": 1, "from_": 1, "to": 2})

@@ -39,6 +39,7 @@ from .json_text import JsonText, depth_steps, not_json, utf8_size, without_bom
 from .model import Model, PayloadModel, tags_with_no_model
 from .named import Named
 from .raw import MAX_DEPTH, Payload, RawJson, text_at
+from .unfit import unknown_key
 from .writer import wire_form
 
 __all__ = [
@@ -69,6 +70,7 @@ __all__ = [
     "text",
     "text_at",
     "too_large",
+    "unknown_key",
     "utf8_size",
     "wire_form",
     "without_bom",

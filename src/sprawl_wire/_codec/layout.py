@@ -127,7 +127,7 @@ class UntypedLayout(Layout):
 
     def build(self, model: Any, keywords: Fields) -> None:
         if not keywords.keys() <= {"tag", "body"}:
-            raise mismatch(self._action, "", unknown_key(self.struct, keywords).cause)
+            raise mismatch(self._action, "", unknown_key(keywords, ["tag", "body"]))
         default = self.struct.fields[1].keyword_default
         tag, body = keywords.get("tag"), keywords.get("body", default)
         if not isinstance(tag, str):

@@ -184,7 +184,7 @@ def _wire_fields(struct: Struct, source: Source, level: int) -> CoreSchema:
     # pydantic's `extra="forbid"` would make an error for each unknown key, and there may be many.
     def refuse_unknown_keys(value: Any) -> Any:
         if type(value) is dict and not only_known(value):
-            raise unknown_key(struct, value)
+            raise Unfit(unknown_key(value, [*fields]))
         return value
 
     if from_stored:
@@ -204,16 +204,16 @@ def keyword_reader(struct: Struct, level: int) -> Callable[[Any], Fields]:
     }
     schema = core.typed_dict_schema(fields, strict=True, config={"loc_by_alias": False})
     validate = SchemaValidator(schema).validate_python
-    renamed = [field for field in struct.fields if field.name != field.key]
+    key_of = {field.name: field.key for field in struct.fields if field.name != field.key}
 
     def read_keywords(keywords: Any) -> Fields:
         given: Fields = validate(keywords)
         if len(given) == len(keywords):
             return given
-        for field in renamed:
-            if field.name in keywords and field.key in keywords:
-                raise Unfit(f"given twice, also as {field.name}", f"/{field.key}")
-        raise unknown_key(struct, keywords)
+        for name, key in key_of.items():
+            if name in keywords and key in keywords:
+                raise Unfit(f"given twice, also as {name}", f"/{key}")
+        raise Unfit(unknown_key((key_of.get(name, name) for name in keywords), [*fields]))
 
     return read_keywords
 

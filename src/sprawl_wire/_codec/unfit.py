@@ -77,16 +77,18 @@ def unexpected(shape: Shape, found: Any, path: str = "") -> Unfit:
     return Unfit(f"expected {_wanted(shape)}{_hint(unwrapped(shape), found)}", path)
 
 
-def unknown_key(struct: Struct, keys: Iterable[Any]) -> Unfit:
-    """A key may be a pasted secret, so it is repeated only if it is nearly one of the fields."""
+def unknown_key(given: Iterable[Any], known: Sequence[str]) -> str:
+    """The cause to give for the first key in `given` that is not `known`.
+
+    That key may be a pasted secret. So the cause names only known keys, and the error that carries
+    it must point at the object, not at the key.
+    """
     from difflib import get_close_matches  # Slow to import, and needed only here.
 
-    known = [field.key for field in struct.fields]
-    spellings = known + [field.name for field in struct.fields]
-    key = next(key for key in keys if key not in spellings)
-    plain = isinstance(key, str) and len(key) < 40 and key.isidentifier()
-    which = f"unknown key {key}" if plain and get_close_matches(key, known) else "an unknown key"
-    return Unfit(f"{which}; {struct.name} has {'only ' + ', '.join(known) if known else 'none'}")
+    key = next(key for key in given if key not in known)
+    if meant := get_close_matches(str(key)[:80].lower(), known, n=1):
+        return f"an unknown key; did you mean {meant[0]}?"
+    return f"an unknown key; this object has {'only ' + ', '.join(known) if known else 'no keys'}"
 
 
 def _inside(shape: Shape, step: int | str) -> Shape:

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from enum import StrEnum, auto
 from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
 from ..._codec import MAX_FRAME_BYTES, Defaulted, JsonText, Model, RawJson, codec_of, without_bom
-from ...errors import ErrorCode, WireError
 from ...frames.scalars import Ceiling, DialectKind, InputKinds, Window, u64
 from ...frames.tuning import GenerationSupport
 from ..text import ascii_lower, pieces
 
 _NO_SUPPORT_STATED = GenerationSupport()
 _MATCHES_NOTHING = "(?!)"
-_NEARLY_THE_SAME = 0.85  # As "celing" is to "ceiling", and "host_url" is not to "host".
+_LEVELS = 6  # The deepest object is at /hosts/0/faces/0/support.
 
 
 class CeilingKey(StrEnum):
@@ -27,7 +25,7 @@ class CeilingKey(StrEnum):
 
 
 class CatalogueRow(Model, frozen=True):
-    """One model, by its exact id. Prices are micro-dollars a million tokens."""
+    """One model, by its exact id. Prices are in micro-dollars per million tokens."""
 
     id: str
     window: Window | None = None
@@ -72,31 +70,13 @@ class PresetTables(Model, frozen=True):
     hosts: Defaulted[tuple[HostRow, ...]] = ()
 
 
-_MODEL_UNDER: dict[str, type[Model]] = {
-    "catalogue": CatalogueRow,
-    "hosts": HostRow,
-    "faces": FaceRow,
-    "models": PrefixRow,
-    "support": GenerationSupport,
-}
-
-
-def _without_notes(value: Any, model: type[Model] | None, path: str) -> Any:
-    """Drops the keys that people add for themselves. One that looks misspelt is an error."""
-    if model and isinstance(value, list | tuple):
-        return [_without_notes(row, model, f"{path}/{n}") for n, row in enumerate(value)]
-    if not (model and isinstance(value, Mapping)):
-        return value
-    fields = model.model_fields.keys()
-    for key in value.keys() - fields:
-        if meant := get_close_matches(str(key), fields - value.keys(), cutoff=_NEARLY_THE_SAME):
-            cause = f"an unknown key looks like a misspelling of {meant[0]}"
-            raise WireError(ErrorCode.E_WIRE_MISMATCH, "read presets", path, cause, "Fix that key.")
-    return {
-        key: _without_notes(inner, _MODEL_UNDER.get(key), f"{path}/{key}")
-        for key, inner in value.items()
-        if key in fields
-    }
+def _without_notes(value: Any, levels: int) -> Any:
+    """A copy with no `note` in its outermost `levels`. JSON has no comments, so notes stand in."""
+    if levels and isinstance(value, Mapping):
+        return {key: _without_notes(value[key], levels - 1) for key in value if key != "note"}
+    if levels and isinstance(value, list | tuple):
+        return [_without_notes(row, levels - 1) for row in value]
+    return value
 
 
 class BodyFormat(NamedTuple):
@@ -107,7 +87,7 @@ class BodyFormat(NamedTuple):
 
 
 class PrefixIndex:
-    """Finds the row with the longest prefix of an id; the first listed, among equals."""
+    """Finds the row with the longest prefix of an id. Of two equal rows, the first wins."""
 
     def __init__(self, rows: Iterable[PrefixRow]) -> None:
         self._rows = {row.id_prefix: row for row in reversed(list(rows))}
@@ -134,16 +114,16 @@ class Presets:
 
     @classmethod
     def of(cls, tables: Mapping[str, Any]) -> Self:
-        """Load tables in the format of presets.json. Keys of your own are ignored.
+        """Load tables in the format of presets.json. Any object in them may have a `note`.
 
         Raises:
-            WireError: `E_WIRE_MISMATCH` if they do not fit, or a key looks misspelt.
+            WireError: `E_WIRE_MISMATCH` for a wrong value, or for any other unknown key.
         """
-        return cls(PresetTables.model_validate(_without_notes(tables, PresetTables, "")))
+        return cls(PresetTables.model_validate(_without_notes(tables, _LEVELS)))
 
     @classmethod
     def from_json(cls, text: JsonText) -> Self:
-        """As `of`, from the text of a file such as presets.json."""
+        """Load tables as `of` does, from the text of a file such as presets.json."""
         text = without_bom(text) if isinstance(text, str | bytes) else text
         return cls.of(codec_of(RawJson).decode(text, MAX_FRAME_BYTES).value())
 
@@ -155,9 +135,9 @@ class Presets:
         return "".join(f"/{piece}" for piece in pieces((row.row_for(face) or row.faces[0]).path))
 
     def prefixes_at(self, host: str, local: bool) -> PrefixIndex:
-        """The model rows that apply at a host: its own, or for a relay every host's.
+        """The model rows that apply at a host. A host with no rows may relay to any other host.
 
-        A model on this machine gets none, since it may share no more than a name with a hosted one.
+        A local host borrows no rows, since its model may share only a name with a hosted model.
         """
         return self._own.get(host, self._none if local else self._every)
 
