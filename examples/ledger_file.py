@@ -50,11 +50,17 @@ class LedgerFile:
         elif self._size and os.pread(self._fd, 1, self._size - 1) != b"\n":
             self._write(b"\n")  # The last record is whole, but an editor or a crash took its end.
 
-    def append(self, kind: sw.EventKind, payload: sw.Payload, idem: str | None = None) -> None:
+    def append(
+        self,
+        kind: sw.EventKind,
+        payload: sw.Payload,
+        idem: str | None = None,
+        *,
+        run: str | None = None,
+    ) -> None:
         """Put a record on disk, and only then in the book. On `WireError` it is in neither."""
         now = time.time_ns() // 1_000_000
-        event = rules.next_event(self.book.head, kind, payload, t=now, idem=idem)
-        rules.read_payload(event)  # A record that the book would refuse must not reach the disk.
+        event = rules.next_event(self.book.head, kind, payload, t=now, run=run, idem=idem)
         start, line = self._size, event.model_dump_json().encode() + b"\n"
         self._write(line)
         self.book.apply(event)

@@ -1,9 +1,11 @@
 """Small ledgers whose chain holds."""
 
-import sprawl_wire as sw
-from sprawl_wire import rules
-from support import RUN
+from blake3 import blake3
 
+from sprawl_wire import rules
+from support import RUN, event
+
+CITY_RUN = "00000000-0000-0000-0000-000000000000"
 ENDPOINT = {"name": "house", "base_url": "https://gw.example.test/v1", "dialect": "open_ai"}
 
 
@@ -34,11 +36,12 @@ def note(text="café 城"):
 
 
 def records(*events):
-    """Each event is a kind, its data, and perhaps more of `next_event`'s keywords."""
-    chained = []
-    for kind, data, *more in events:
-        previous, keywords = chained[-1] if chained else None, {"t": 0} | dict(*more)
-        chained.append(rules.next_event(previous, kind, sw.Payload.of(data), **keywords))
+    """Each event is a kind, its data, and perhaps more fields. The data may be unreadable."""
+    chained, prev = [], "0" * 64
+    for seq, (kind, data, *more) in enumerate(events):
+        fields = {"run": CITY_RUN, "seq": seq, "prev": prev, "t": 0} | dict(*more)
+        chained.append(event(kind, data, **fields))
+        prev = blake3(chained[-1].model_dump_json().encode()).hexdigest()
     return chained
 
 

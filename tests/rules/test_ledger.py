@@ -4,7 +4,7 @@ from blake3 import blake3
 import sprawl_wire as sw
 from rules_support import attached, selected
 from sprawl_wire import rules
-from support import IDEM, attach, event, nested, refusal, refused, select
+from support import IDEM, RUN, attach, event, nested, refusal, refused, select
 
 PROBE = sw.ProbeEndpoint(name="house", base_url="h.test", dialect="open_ai", idem=IDEM)
 ENDPOINT = rules.settle(PROBE, rules.Book())
@@ -99,6 +99,29 @@ def test_the_idem_is_stamped_into_the_data():
     assert first_record({"z": 1}, idem=IDEM).data.text == f'{{"idem":"{IDEM}","z":1}}'
     with refused("/data/idem"):
         first_record({}, idem="canary")
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "path"),
+    [
+        ("endpoint_lost", {"name": ["canary"]}, "/data/name"),
+        ("model_returned", {"message": {}, "calls": 0, "usage": "canary"}, "/data/usage"),
+        ("endpoint_attached", attached(tuning={"accounts": []}).data, "/data/tuning/accounts"),
+    ],
+)
+def test_data_that_would_stop_a_reader_is_not_written(kind, data, path):
+    with refused(path, "write the next record"):
+        rules.next_event(None, kind, data, t=0, run=RUN)
+
+
+@pytest.mark.parametrize(
+    ("kind", "data"), [("model_called", {}), ("model_returned", {"message": {}, "calls": 0})]
+)
+@pytest.mark.parametrize("run", [RUN, "00000000-0000-0000-0000-000000000000"])
+def test_a_call_and_a_reply_need_a_run(kind, data, run):
+    assert rules.next_event(None, kind, data, t=0, run=run).run == run
+    with refused("/run", "needs a run"):
+        rules.next_event(None, kind, data, t=0)
 
 
 def page_of(record):

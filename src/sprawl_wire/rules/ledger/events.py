@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 from ..._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload
-from ...errors import ErrorCode, WireError
+from ...errors import WireError, mismatch
 from ...frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
 from ...frames.envelope import Answered, ServerFrame
 from ...frames.events import RECORD_FORMAT, EventRecord
@@ -14,9 +14,11 @@ from ...frames.refusal import Refusal
 from ...framing import encode_bytes, hash_of
 from ...handshake import WIRE_V
 from .chain import FIRST_PREV
-from .payloads import read_data
+from .payloads import read_data, read_payload
 
+_WRITE = "write the next record"
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
+_KINDS_THAT_NEED_A_RUN = EventKind.MODEL_CALLED, EventKind.MODEL_RETURNED
 _REFUSALS_NAME_THEIR_REQUEST_SINCE = 82
 _SUCCESS = {
     ProbeEndpoint: EventKind.ENDPOINT_PROBED,
@@ -32,18 +34,23 @@ def next_event(
     t: int,
     who: str = "city",
     *,
-    run: str = _CITY_RUN,
+    run: str | None = None,
     addr: str | None = None,
     idem: str | None = None,
 ) -> EventRecord:
     """The record after `previous`, at `t` Unix milliseconds. Its line is `model_dump_json()`.
 
-    `idem` is the key of the command that caused it, and is written into its data.
+    `idem` is the key of the command that caused it, and is written into its data. With no `run`,
+    the record is the city's own.
 
     Raises:
-        WireError: if a value does not fit a record, or the record is too large or too deep to be
-            sent alone in a page of history. No follower could get past such a record.
+        WireError: if the record would stop a reader. That is so if a value does not fit a record,
+            the data does not fit its kind, or the record is too large or too deep for a page of
+            history. A call or a reply with no `run` is refused too.
     """
+    if run is None and kind in _KINDS_THAT_NEED_A_RUN:
+        cause = "a call or a reply needs a run, because a reply belongs to its run's latest call"
+        raise mismatch(_WRITE, "/run", cause, "Pass the same run= for the call and its reply.")
     if previous is None:
         seq, prev = 0, FIRST_PREV
     else:
@@ -52,7 +59,7 @@ def next_event(
         payload = Payload.of(Payload.of(payload).value() | {"idem": idem})
     event = EventRecord(
         v=RECORD_FORMAT,
-        run=run,
+        run=_CITY_RUN if run is None else run,
         seq=seq,
         prev=prev,
         t=t,
@@ -62,8 +69,13 @@ def next_event(
         data=payload,
     )
     if idem is not None and event.idem is None:
-        raise _unwritable("/data/idem", "expected a command's key, as new_idem() gives", "")
+        raise mismatch(_WRITE, "/data/idem", "expected a command's key, as new_idem() gives")
     _check_fits_a_page(event)
+    try:
+        read_payload(event)
+    except WireError as error:
+        error.action, error.recovery = _WRITE, "Make the data with its model's payload()."
+        raise
     return event
 
 
@@ -79,14 +91,10 @@ def _check_fits_a_page(event: EventRecord) -> None:
         page = HistoryRangeAnswer(from_=event.seq, to=u64, records=(event,), next=u64)
         encode_bytes(Answered(ask_id=u32, as_of=u64, outcome=page))
     except WireError as error:
-        cause = f"a page of history with only this record would be {error.cause}"
-    else:
-        return
-    raise _unwritable("/data", cause, "Store the content elsewhere, and record where it is.")
-
-
-def _unwritable(path: str, cause: str, recovery: str) -> WireError:
-    return WireError(ErrorCode.E_WIRE_MISMATCH, "write the next record", path, cause, recovery)
+        error.action, error.path = _WRITE, "/data"
+        error.cause = f"a page of history with only this record would be {error.cause}"
+        error.recovery = "Store the content elsewhere, and record where it is."
+        raise
 
 
 def outcome_of(
