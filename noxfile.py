@@ -1,6 +1,7 @@
 """Each step of CI, in its own environment. `nox -l` lists them, and `nox -s NAME` runs one."""
 
 import re
+import shutil
 from pathlib import Path
 
 import nox
@@ -11,6 +12,7 @@ nox.options.download_python = "never"
 nox.options.error_on_missing_interpreters = False
 
 ROOT = Path(__file__).resolve().parent
+RELEASED = "golden/released"
 PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 # micromamba fetches any Python from conda-forge. Without it, one that is not installed is skipped.
 ANY_PYTHON = "micromamba|venv"
@@ -25,6 +27,14 @@ def install(session: nox.Session, *requirements: str) -> None:
 
 def output_of(session: nox.Session, *command: str) -> str:
     return str(session.run(*command, silent=True, external=True, stderr=None)).strip()
+
+
+def snippets_in(page: Path) -> list[str]:
+    return re.findall(r"^```python\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
+
+
+def dependencies() -> list[str]:
+    return list(nox.project.load_toml("pyproject.toml")["project"]["dependencies"])
 
 
 def npm_tool(session: nox.Session, package: str, command: str) -> str:
@@ -65,8 +75,10 @@ def gate(session: nox.Session) -> None:
     """The version gate, and that no release has changed since it was committed."""
     install(session, "-e", ".")
     session.run("sprawl-wire", "check")
-    added = "git", "log", "-1", "--diff-filter=A", "--format=%H", "--", "golden/released"
-    session.run("sprawl-wire", "check", "--against", output_of(session, *added))
+    added = output_of(session, "git", "log", "-1", "--diff-filter=A", "--format=%H", "--", RELEASED)
+    # Any change but an added file, since the commit of the last release.
+    changed = "git", "diff", "--exit-code", "--stat", "--no-renames", "--diff-filter=a"
+    session.run(*changed, added, "--", RELEASED, external=True)
 
 
 @nox.session
@@ -75,9 +87,8 @@ def package(session: nox.Session) -> None:
     install(session, "build")
     folder = Path(session.create_tmp()).resolve()
     session.run("python", "-m", "build", "--outdir", str(folder), silent=True)
-    readme = (ROOT / "README.md").read_text("utf-8")
     snippet = folder / "readme.py"
-    snippet.write_text(re.findall(r"^```python\n(.*?)^```$", readme, re.M | re.S)[0], "utf-8")
+    snippet.write_text(snippets_in(ROOT / "README.md")[0], "utf-8")
     for source in (str(next(folder.glob("*.whl"))), f"git+{ROOT.as_uri()}"):
         install(session, source)
         session.run("python", "-W", "error", str(snippet))
@@ -102,10 +113,22 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(python=PYTHONS[0], venv_backend=ANY_PYTHON)
 def lowest(session: nox.Session) -> None:
-    """The tests on the oldest Python, with the lowest dependencies that we allow."""
-    allowed = nox.project.load_toml("pyproject.toml")["project"]["dependencies"]
-    install(session, ".[test]", *(text.split(",")[0].replace(">=", "==") for text in allowed))
+    """The tests on the oldest Python, with the lowest dependencies and no `prices` extra."""
+    install(
+        session, ".[test]", *(text.split(",")[0].replace(">=", "==") for text in dependencies())
+    )
+    session.run("python", "-m", "pip", "uninstall", "--yes", "genai-prices", silent=True)
     session.run("pytest", "-q", *(session.posargs or WITHOUT_SOURCE_EDITS))
+
+
+@nox.session
+def prerelease(session: nox.Session) -> None:
+    """The wire's tests on the newest pydantic that we allow, even if it is a pre-release."""
+    install(session, "-e", ".[test]")
+    pydantic = next(text for text in dependencies() if text.startswith("pydantic"))
+    install(session, "--pre", "--upgrade", pydantic)
+    session.run("python", "-c", "import pydantic; print('pydantic', pydantic.VERSION)")
+    session.run("pytest", "-q", "tests/wire")
 
 
 @nox.session
@@ -131,3 +154,18 @@ def goldens(session: nox.Session) -> None:
     session.run("python", "tests/conformance/referee.py")
     session.run("sprawl-wire", "update")
     session.run("sprawl-wire", "check")
+
+
+@nox.session(default=False, reuse_venv=True)
+def release(session: nox.Session) -> None:
+    """Record this version: its contract, and its manual's snippets in place of the last ones."""
+    install(session, "-e", ".")
+    session.run("sprawl-wire", "update", "--release")
+    session.run("sprawl-wire", "check")
+    kept = ROOT / "tests" / "released_manual"
+    shutil.rmtree(kept)
+    folder = kept / output_of(session, "sprawl-wire", "--version").split()[-1]
+    folder.mkdir(parents=True)
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        if snippets := snippets_in(page):
+            (folder / f"{page.stem.lower()}.txt").write_text("\n".join(snippets), "utf-8")

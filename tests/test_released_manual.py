@@ -1,7 +1,8 @@
 """Programs that follow a released manual still run.
 
-released_manual/VERSION/ has the Python snippets of each page. One changes only by an upgrade step
-of the changelog, and they are kept as text so that no formatter rewrites them.
+released_manual/VERSION/ has the Python snippets of each page of the last release, as
+`nox -s release` copied them. A snippet may change only by an upgrade step in the changelog. They
+are kept as text so that no formatter rewrites them.
 """
 
 import re
