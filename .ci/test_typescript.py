@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 import sprawl_wire as sw
-from sprawl_wire import contract
 from sprawl_wire.contract.exports import typescript
 from support import GOLDEN
 
@@ -64,6 +63,5 @@ def test_a_payload_has_the_type_of_its_kind(errors_in):
 
 def test_an_exhaustive_switch_stops_compiling_when_an_enum_member_is_added(errors_in):
     assert errors_in(SWITCH) == ""
-    later = contract.current()
-    later["description"]["FigureFrom"]["words"].append("guess")
-    assert "guess" in errors_in(SWITCH, typescript(later))
+    later = typescript().replace("export type FigureFrom =", 'export type FigureFrom = | "guess"')
+    assert "guess" in errors_in(SWITCH, later)

@@ -1,4 +1,4 @@
-"""Whole frames to text and back, and a record as a ledger stores it."""
+"""Writes and reads whole frames, and writes a record as a line of a ledger."""
 
 import sys
 from typing import Any, NoReturn
@@ -39,7 +39,7 @@ def encode(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES
 
 
 def encode_bytes(frame: ClientFrame | ServerFrame, *, max_bytes: int = MAX_FRAME_BYTES) -> bytes:
-    """As `encode`, in UTF-8, for files and hashes. A WebSocket would send these bytes as binary."""
+    """The frame in UTF-8, for files and hashes. Do not send it: a city ignores binary messages."""
     return write(frame, _FORMS[type(frame)](frame), max_bytes)
 
 
@@ -69,5 +69,5 @@ def line_of(event: EventRecord) -> bytes:
 
 
 def hash_of(event: EventRecord) -> str:
-    """What the next record has as `prev`. For a ledger's first record, this is its epoch."""
+    """The hash that the next record has as `prev`. The first record's hash is the epoch."""
     return blake3(line_of(event)).hexdigest()

@@ -14,7 +14,7 @@ WIRE_V = 82
 """The version of sprawling's wire that these shapes follow."""
 
 SPOKEN_VERSIONS = tuple(sorted({WIRE_V, *range(79, 84)}))
-"""The versions that have these shapes, and so that we can shake hands with."""
+"""The versions that we accept in a handshake. Each of them must have exactly these shapes."""
 
 NAME_TABLES: Mapping[str, Iterable[str]] = {
     "commands": names.COMMANDS,
@@ -22,13 +22,14 @@ NAME_TABLES: Mapping[str, Iterable[str]] = {
     "event_kinds": names.EventKind,
 }
 _PREFIXES = {"commands": "C", "queries": "Q", "event_kinds": "E"}
+_START = "A client starts with hello, and a city with welcome."
 
 
 def schema_hash(wire_v: int = WIRE_V) -> str:
     """The hash that a city of version `wire_v` expects. It covers names, not shapes.
 
     Raises:
-        WireError: we do not speak that version.
+        WireError: if this library does not speak that version.
     """
     if type(wire_v) is not int or wire_v not in SPOKEN_VERSIONS:
         raise mismatch(
@@ -44,7 +45,7 @@ def hello(token: str | None, wire_v: int = WIRE_V) -> Hello:
     """A client's first frame, for a city of version `wire_v`.
 
     Raises:
-        WireError: we do not speak that version, or `token` is not text.
+        WireError: if this library does not speak that version, or `token` is not text.
     """
     return Hello(wire_v=wire_v, schema_=schema_hash(wire_v), token=token)
 
@@ -60,15 +61,15 @@ def welcome(
 ) -> Welcome:
     """The reply to a client's first frame.
 
-    As a city does, it compares the version and the hash first, and then `token`. With no `token`,
-    checking the client's is up to you. An empty one admits nobody.
+    Like a city, it compares the version and the hash first, and then the token. If you pass no
+    `token`, you must check the client's token yourself. An empty `token` admits nobody.
 
     Raises:
         WireError: `E_CONFIG_INVALID` for a missing or wrong token, and `E_WIRE_MISMATCH` for
             another frame, version or hash. Its `.refusal` is what a city would send.
     """
     if not isinstance(hello, Hello):
-        raise _wrong_first_frame(hello)
+        raise mismatch("shake hands", "", f"the first frame is {type(hello).__name__}", _START)
     check_handshake(hello, wire_v)
     # As hashes, so that the time taken says nothing about the token.
     if token is not None and not (hello.token and _digest(hello.token) == _digest(token)):
@@ -89,7 +90,7 @@ def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = W
         cause = f"the other side refused ({frame})"
         raise WireError(frame.code, "shake hands", "", cause, frame.recovery)
     if not isinstance(frame, Hello | Welcome):
-        raise _wrong_first_frame(frame)
+        raise mismatch("shake hands", "", f"the first frame is {type(frame).__name__}", _START)
     if isinstance(frame, Hello):
         tag, client_v, city_v = "hello", frame.wire_v, wire_v
     else:
@@ -110,7 +111,7 @@ def check_handshake(hello_or_welcome: ClientFrame | ServerFrame, wire_v: int = W
 
 
 def version_wanted(refusal: Refusal) -> int | None:
-    """The city's version, if it refused a hello for a mismatch and we speak that version."""
+    """The version to try next after a city refused our hello, if we speak the city's version."""
     if refusal.code is not ErrorCode.E_WIRE_MISMATCH:
         return None
     return next((v for v in SPOKEN_VERSIONS if refusal.subject.endswith(f"v{v}")), None)
@@ -129,10 +130,3 @@ def _hash_names(wire_v: int) -> str:
         for tag in tags
     )
     return blake3(b"sprawling/wire/" + wire_v.to_bytes(4, "little") + spelled.encode()).hexdigest()
-
-
-def _wrong_first_frame(frame: object) -> WireError:
-    cause = f"the first frame is {type(frame).__name__}"
-    return mismatch(
-        "shake hands", "", cause, "A client starts with hello, and a city with welcome."
-    )

@@ -22,8 +22,8 @@ def values(wire_type: object, *, floats: bool = True) -> st.SearchStrategy[Any]:
 def values(wire_type: object, *, floats: bool = True) -> st.SearchStrategy[Any]:
     """Any value of a model, a union such as `Command`, an enum or a scalar.
 
-    They are fit for the wire, not for the rules: a `base_url` is any text. `floats=False` keeps
-    floats out of untyped JSON, where two writers may spell the same one differently.
+    The values fit the wire, but the rules may refuse them: a `base_url` is any text. Pass
+    `floats=False` to keep floats out of untyped JSON, since two writers may spell them differently.
     """
     return _strategy(codec_of(wire_type).shape, floats)
 

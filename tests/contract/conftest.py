@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import sprawl_wire as sw
-from sprawl_wire.contract import gate
+from sprawl_wire.contract import current, dumps, gate
+from sprawl_wire.handshake import SPOKEN_VERSIONS
 from support import GOLDEN
 
 RUN_EACH = """
@@ -21,10 +23,18 @@ for arguments in json.loads(sys.argv[1]):
 """
 
 
+def write_changelog(golden, version):
+    (golden.parent / "CHANGELOG.md").write_text(f"# Changelog\n\n## {version}\n\nWhat is new.\n")
+
+
 def just_released(folder):
     """A copy of the goldens whose one release is the running library, even between releases."""
     shutil.copytree(GOLDEN, folder, ignore=shutil.ignore_patterns("released", "corrections.json"))
+    (folder / "released").mkdir()
+    (seed := folder / "released" / "0.0.0.json").write_text(dumps(current()))
+    write_changelog(folder, sw.__version__)
     assert gate.update(folder, release=True) == []
+    seed.unlink()
     return folder
 
 
@@ -56,9 +66,17 @@ class Checkout:
     def set_version(self, version):
         text = (self.source / "_version.py").read_text()
         self.edit("_version.py", text, f'__version__ = "{version}"\n')
+        write_changelog(self.golden, version)
+
+    def speak(self, wire_v, *others):
+        """Set WIRE_V, and accept only that version and `others`."""
+        text = (self.source / "handshake.py").read_text("utf-8")
+        edited = re.sub(r"(?m)^WIRE_V = .*", f"WIRE_V = {wire_v}", text)
+        edited = re.sub(r"(?m)^(SPOKEN_VERSIONS = ).*", rf"\g<1>{(*others, wire_v)}", edited)
+        self.edit("handshake.py", text, edited)
 
     def increase_wire_v(self):
-        self.edit("handshake.py", f"WIRE_V = {sw.WIRE_V}", f"WIRE_V = {sw.WIRE_V + 1}")
+        self.speak(max(SPOKEN_VERSIONS) + 1)
 
     def run(self, *arguments):
         """The exit status and the output of a command of the edited library."""

@@ -1,14 +1,14 @@
 """`check` and `update` against damaged golden folders."""
 
 import json
+import re
 import shutil
-import subprocess
 
 import pytest
 
 import sprawl_wire as sw
-from sprawl_wire.contract import current, reference
-from sprawl_wire.contract.checks import Check
+from sprawl_wire.contract import current
+from sprawl_wire.contract.gate import reference
 from support import GOLDEN, ROOT, cli, files_in
 
 LAGGED = "frames/server/lagged.json"
@@ -40,7 +40,7 @@ def test_hash_prints_both_pinned_digests(capsys):
 
 def test_the_page_of_frames_is_fresh():
     page = (ROOT / "docs" / "frames.md").read_text("utf-8")
-    assert page == reference.page(current()), "run `sprawl-wire update`"
+    assert page.endswith(reference.tables(current())), "run `sprawl-wire update`"
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_the_page_of_frames_is_fresh():
         (LAGGED, b'{"lagged', b'\xef\xbb\xbf{"lagged', "BOM"),
         ("earlier/server/figures-no-input.today.json", b'"text"', b'"text_image"', "differs"),
         ("refused/server/not-a-number.json", b"NaN", b"1", "must be refused"),
-        ("refused/server/python-field-name.pointer", b"from", b"to", "must be at '/lagged/to'"),
+        ("refused/server/python-field-name.pointer", b"from", b"to", "not '/lagged/to'"),
         ("contract.json", b'"schema_hash": "', b'"schema_hash": "f', "contract.json is stale"),
         ("contract.json", b'"shape_digest": "', b'"shape_digest": "f', "contract.json is stale"),
         ("wire.ts", b"policy", b"police", "wire.ts is stale"),
@@ -70,42 +70,10 @@ def test_damage_is_a_finding(capsys, golden, file, old, new, said):
     assert said in printed
 
 
-@pytest.mark.parametrize(
-    ("name", "check"),
-    [
-        ("boolean-as-number", Check.BOOLEAN_AS_NUMBER),
-        ("*-negative", Check.NEGATIVE),
-        ("text-before-pattern", Check.BEFORE_PATTERN),
-        ("secret-with-newline", Check.NEWLINE_AFTER_PATTERN),
-        ("pair-of-one", Check.SHORT_PAIR),
-        ("pair-of-three", Check.LONG_PAIR),
-        ("u64-one-over", Check.OVER_64_BITS),
-        ("payload-with-float", Check.FLOAT_IN_PAYLOAD),
-        ("nested-128-levels", Check.TOO_DEEP),
-    ],
-)
-def test_a_check_with_no_refused_golden_is_a_finding(capsys, golden, name, check):
-    for path in golden.glob(f"refused/*/{name}.*"):
-        path.unlink()
-    status, printed, _ = cli(capsys, "check", "--golden", golden)
-    assert (status, f"No refused golden has:\n  {check}\nAdd" in printed) == (1, True)
-
-
-def test_with_no_refused_goldens_every_check_is_demanded(capsys, golden):
-    shutil.rmtree(golden / "refused")
-    printed = cli(capsys, "check", "--golden", golden)[1]
-    assert [check for check in Check if check not in printed] == []
-
-
-def test_a_golden_that_even_a_lax_reader_refuses_does_not_count(capsys, golden):
-    rewrite(golden / "refused/server/boolean-as-number.json", b'"ig":1', b'"ig":7')
-    assert Check.BOOLEAN_AS_NUMBER in cli(capsys, "check", "--golden", golden)[1]
-
-
 def test_a_golden_outside_a_sides_folder_is_a_finding(capsys, golden):
     shutil.copy(golden / LAGGED, golden / "frames")
     status, printed, _ = cli(capsys, "check", "--golden", golden)
-    assert (status, "lagged.json: is never replayed" in printed) == (1, True)
+    assert (status, "lagged.json: can't be replayed" in printed) == (1, True)
 
 
 def test_update_restores_generated_files_and_touches_nothing_else(capsys, golden):
@@ -119,21 +87,57 @@ def test_update_restores_generated_files_and_touches_nothing_else(capsys, golden
     assert someone_elses.read_text() == "# Picture frames"
 
 
-def test_a_release_is_written_once(capsys, golden):
-    shutil.rmtree(golden / "released")
-    assert cli(capsys, "update", "--release", "--golden", golden)[0] == 0
-    before = files_in(golden)
-    assert golden / "released" / f"{sw.__version__}.json" in before
-    assert cli(capsys, "update", "--release", "--golden", golden)[0] == 1
-    assert files_in(golden) == before
+def test_update_keeps_the_introduction_of_the_page_of_frames(capsys, golden):
+    (page := golden.parent / "docs" / "frames.md").parent.mkdir()
+    page.write_text(f"# Written by hand\n\n{reference.MARKER}\n\nOld tables\n")
+    assert f"{page} is stale" in cli(capsys, "check", "--golden", golden)[1]
+    assert cli(capsys, "update", "--golden", golden)[0] == 0
+    text = page.read_text("utf-8")
+    assert text.startswith(f"# Written by hand\n\n{reference.MARKER}\n")
+    assert ("### Lagged" in text, "Old tables" in text) == (True, False)
+
+
+@pytest.fixture
+def unreleased(golden):
+    """The running version is not released yet."""
+    (golden / "released" / f"{sw.__version__}.json").rename(golden / "released" / "0.0.1.json")
+    return golden
+
+
+def test_a_release_is_written_once(capsys, unreleased):
+    assert cli(capsys, "update", "--release", "--golden", unreleased)[0] == 0
+    before = files_in(unreleased)
+    assert unreleased / "released" / f"{sw.__version__}.json" in before
+    assert cli(capsys, "update", "--release", "--golden", unreleased)[0] == 1
+    assert files_in(unreleased) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        None,
+        "## 0.0.1\n\nIt prepares for VERSION.\n",
+        "## VERSION1\n\nA later version.\n",
+        "## VERSION\n\n",
+        "## VERSION\n\n\n## 0.0.1\n\nThe first release.\n",
+    ],
+)
+def test_a_release_needs_an_entry_in_the_changelog(capsys, unreleased, text):
+    changelog = unreleased.parent / "CHANGELOG.md"
+    changelog.write_text(text.replace("VERSION", sw.__version__)) if text else changelog.unlink()
+    before = files_in(unreleased)
+    status, printed, _ = cli(capsys, "update", "--release", "--golden", unreleased)
+    assert (status, "CHANGELOG.md has no entry" in printed) == (1, True)
+    assert files_in(unreleased) == before
+    assert cli(capsys, "update", "--golden", unreleased)[0] == 0
 
 
 @pytest.mark.parametrize(
     ("damage", "said"),
     [
-        (lambda golden: shutil.rmtree(golden), "no such golden folder"),
-        (lambda golden: shutil.rmtree(golden / "released"), "no baseline"),
-        (lambda golden: (golden / "released" / "99.0.0.json").write_text("{"), "cut short"),
+        (lambda golden: shutil.rmtree(golden), "not a golden folder"),
+        (lambda golden: shutil.rmtree(golden / "released"), "no released contract"),
+        (lambda golden: (golden / "released" / "99.0.0.json").write_text("{"), "not JSON"),
         (
             lambda golden: (golden / "released" / "notes.json").write_text("{}"),
             "expected a version",
@@ -158,21 +162,15 @@ def test_against_a_file(capsys, golden):
     rewrite(other, b'"policy"', b'"police"')
     status, printed, _ = cli(capsys, "check", "--golden", golden, "--against", other)
     assert (status, "word-renamed at FigureFrom.police" in printed) == (1, True)
+    assert cli(capsys, "check", "--golden", golden, "--against", "HEAD")[0] == 2
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_against_a_git_ref_sees_a_release_that_was_edited_or_removed(capsys, golden):
-    def check(ref):
-        return cli(capsys, "check", "--golden", golden, f"--against={ref}")
-
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.test"]
-    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "golden"]):
-        subprocess.run(["git", *command], cwd=golden.parent, check=True, capture_output=True)
-    assert check("HEAD")[0] == 0
-    assert check("no-such-ref")[0] == check("--help")[0] == 2
-
-    released = next((golden / "released").iterdir())
-    rewrite(released, b'"release"', b' "release"')
-    assert f"released/{released.name} was edited or removed" in check("HEAD")[1]
-    released.unlink()
-    assert check("HEAD")[0] == 1
+def test_help_lists_the_users_commands_before_the_maintainers(capsys):
+    with pytest.raises(SystemExit):
+        cli(capsys, "--help")
+    commands = dict(re.findall(r"^    (\w+) +(.*(?:\n {6,}.*)*)", capsys.readouterr().out, re.M))
+    assert [*commands] == ["validate", "spend", "diff", "export", "hash", "check", "update"]
+    assert [name for name in commands if "maintainers" in commands[name].lower()] == [
+        "check",
+        "update",
+    ]

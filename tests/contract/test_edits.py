@@ -22,10 +22,7 @@ EDITS = {
     "constructor default": ([(EVENTS, "    who: str\n", '    who: str = "city"\n')], []),
     "optional field": (
         [(TUNING, LABEL, f"{LABEL}    novelty: str | None = None\n")],
-        [
-            "field-added EndpointTuning.novelty shape loses defaults",
-            "field-added StoredTuning.novelty package loses defaults",
-        ],
+        ["field-added EndpointTuning.novelty shape loses defaults"],
     ),
     "required field": (
         [(EVENTS, LAGGED, f"{LAGGED}    count: u32\n")],
@@ -177,7 +174,7 @@ EDITS = {
         ["field-renamed EmbeddingCalled.vectors package refuses refuses"],
     ),
     "stored key that differs from Python's": (
-        [("frames/payloads/tuning.py", '"extra_headers"', '"more_headers"')],
+        [("frames/payloads/tuning.py", "    extra_headers:", "    more_headers:")],
         ["field-renamed StoredTuning.extra_headers package loses loses"],
     ),
     "stored enum member removed": (
@@ -233,6 +230,6 @@ def test_an_edit_is_found_once_and_classed(checkout, edits, expected):
 
     status, printed = checked
     assert status == bool(expected)
-    assert ("Increase WIRE_V" in printed) == any(" shape " in finding for finding in expected)
+    assert ("A shape has changed" in printed) == any(" shape " in finding for finding in expected)
     assert ("_version.py" in printed) == bool(expected)
     assert ("Mark a break" in printed) == any(" refinement " in finding for finding in expected)

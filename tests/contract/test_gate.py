@@ -9,7 +9,8 @@ import pytest
 import sprawl_wire as sw
 from contract.source_edits import typing_a_query, untyped_query
 from sprawl_wire.contract import assert_golden
-from sprawl_wire.contract.releases import is_break, version_of
+from sprawl_wire.contract.gate.version_rule import is_break, version_of
+from sprawl_wire.handshake import SPOKEN_VERSIONS
 from support import files_in
 
 MAJOR, MINOR, PATCH = version_of(sw.__version__)
@@ -40,7 +41,7 @@ def test_history_adding_max_in_flight_demands_an_increase(checkout):
     status, printed = checkout.run("check")
     assert status == 1
     assert "field-added at EndpointTuning.max_in_flight" in printed
-    assert "sprawl-wire update" in printed
+    assert "SPOKEN_VERSIONS" in printed
     checkout.increase_wire_v()
     assert checkout.run("update")[0] == checkout.run("check")[0] == 0
 
@@ -72,7 +73,34 @@ def test_update_refuses_while_the_rule_is_broken_even_with_no_pinned_contract(ch
     before = files_in(checkout.golden)
     assert checkout.run("update")[0] == checkout.run("update", "--release")[0] == 1
     assert files_in(checkout.golden) == before
-    assert checkout.run("check")[0] == 2
+    assert checkout.run("check")[0] == 1
+
+
+def test_after_a_shape_change_no_version_of_the_last_release_may_be_accepted(checkout):
+    label = "    label: str | None = None\n"
+    checkout.edit("frames/tuning.py", label, f"{label}    novelty: str | None = None\n")
+    checkout.set_version(NEXT_BREAK)
+    newest, oldest = max(SPOKEN_VERSIONS), min(SPOKEN_VERSIONS)
+    for accepted in ([newest], [newest + 1, oldest], [newest + 1, *SPOKEN_VERSIONS]):
+        checkout.speak(*accepted)
+        for status, printed in checkout.run_each(["check"], ["update"], ["update", "--release"]):
+            assert (status, "SPOKEN_VERSIONS" in printed) == (1, True)
+            assert "field-added at EndpointTuning.novelty" in printed
+    checkout.speak(newest + 1)
+    assert checkout.run("update")[0] == 0
+
+
+def test_a_version_of_an_older_shape_cannot_come_back_in_a_later_release(checkout):
+    checkout.edit(*WIDER)
+    checkout.increase_wire_v()
+    checkout.set_version(NEXT_PATCH)
+    assert checkout.run("update", "--release")[0] == 0
+    checkout.set_version(NEXT_BREAK)
+    checkout.speak(max(SPOKEN_VERSIONS) + 2, max(SPOKEN_VERSIONS) + 1)
+    assert checkout.run("update")[0] == 0
+    checkout.speak(max(SPOKEN_VERSIONS) + 1, sw.WIRE_V)
+    status, printed = checkout.run("update")
+    assert (status, f"since {sw.__version__}" in printed) == (1, True)
 
 
 def test_changes_in_one_release_share_one_increase_and_the_next_needs_its_own(checkout):
@@ -91,7 +119,7 @@ def test_changes_in_one_release_share_one_increase_and_the_next_needs_its_own(ch
     checkout.edit("frames/events.py", "v: u32", "v: u64")
     checkout.set_version(NEXT_BREAK)
     status, printed = checkout.run("check")
-    assert (status, "Increase WIRE_V" in printed) == (1, True)
+    assert (status, "SPOKEN_VERSIONS" in printed) == (1, True)
 
 
 def test_a_refinement_needs_a_break_and_a_golden_but_no_increase(checkout):

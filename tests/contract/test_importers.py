@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import sprawl_wire as sw
 from sprawl_wire import contract, rules
-from sprawl_wire.contract import snapshot
 from support import GOLDEN, ROOT, cli
 
 CURRENT = contract.current()
@@ -44,8 +43,8 @@ def test_even_a_lawful_change_fails_and_is_explained(capsys, lock):
     ("damage", "said"),
     [
         (None, "No such file"),
-        (lambda data: data[:500], "cut short"),
-        (lambda data: b"", "cut short"),
+        (lambda data: data[:500], "not JSON"),
+        (lambda data: b"", "not JSON"),
         (lambda data: b'{"name":"left-pad"}', "not a sprawl-wire contract"),
         (lambda data: b"[]", "not a sprawl-wire contract"),
         (lambda data: data.decode().encode("utf-16"), "not UTF-8"),
@@ -58,8 +57,8 @@ def test_even_a_lawful_change_fails_and_is_explained(capsys, lock):
         (lambda data: data.replace(b'"Usage": {', b'"Use": {'), "'Usage' is not described"),
         (lambda data: data.replace(b'"u32?"', b'"ClientFrame"'), "holds itself"),
         (lambda data: data.replace(b'"u32?"', b'"u32%s"' % (b"?" * 5000)), "too deep"),
-        (lambda data: data.replace(b"[]", b"[" * 500 + b"]" * 500), "levels deep"),
-        (lambda data: b"[" * 100_000, "levels deep"),
+        (lambda data: data.replace(b"[]", b"[" * 500 + b"]" * 500), "too deep"),
+        (lambda data: b"[" * 100_000, "not JSON"),
     ],
 )
 def test_a_bad_lock_file_exits_2_with_one_line(capsys, lock, damage, said):
@@ -73,7 +72,7 @@ def test_a_bad_lock_file_exits_2_with_one_line(capsys, lock, damage, said):
 
 @settings(max_examples=60)
 @given(st.data())
-def test_no_damage_to_a_contract_raises_anything_but_a_contract_error(data):
+def test_no_damage_to_a_contract_raises_anything_but_a_contract_error(tmp_path_factory, data):
     damaged = node = contract.current()
     while isinstance(node, dict | list) and node:
         parent, step = (
@@ -82,8 +81,9 @@ def test_no_damage_to_a_contract_raises_anything_but_a_contract_error(data):
         )
         node = parent[step] if data.draw(st.integers(0, 9)) else None
     parent[step] = data.draw(st.sampled_from([None, -1, "", "Raw", "[u64]", "Answer", [], {}]))
+    (lock := tmp_path_factory.getbasetemp() / "damaged.json").write_text(contract.dumps(damaged))
     try:
-        loaded = snapshot.loads(contract.dumps(damaged).encode(), "lock")
+        loaded = contract.load(lock)
     except contract.ContractError:
         return
     assert bool(contract.diff(loaded, CURRENT)) == bool(contract.diff(CURRENT, loaded))

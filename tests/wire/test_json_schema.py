@@ -62,3 +62,9 @@ def test_each_model_and_enum_is_named_once_with_its_descriptions():
     assert probe["properties"]["base_url"]["description"] == "As typed. The city normalises it."
     assert probe["required"] == ["name", "base_url", "dialect", "idem"]
     assert named["EndpointTuning"]["properties"]["headers"]["default"] == []
+
+
+def test_a_default_that_comes_from_another_field_is_not_shown_as_a_value():
+    schema = sw.EndpointSummary.model_json_schema()
+    assert "label" not in schema["required"]
+    assert "default" not in schema["properties"]["label"]

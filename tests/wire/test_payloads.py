@@ -5,6 +5,7 @@ import pickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic_core import PydanticSerializationError
 
 import sprawl_wire as sw
 from sprawl_wire import rules
@@ -32,6 +33,11 @@ def test_a_payload_has_one_serial_form_which_reads_back(model, data):
     stored = model.model_validate_json(value.payload().text)
     assert stored.model_dump_json() == stored.payload().text
     assert model.model_validate(stored.model_dump()) == stored
+
+
+def test_a_stored_tuning_has_every_field_of_a_tuning():
+    stored = {"headers" if key == "extra_headers" else key for key in StoredTuning.model_fields}
+    assert stored == sw.EndpointTuning.model_fields.keys(), "declare it in StoredTuning too"
 
 
 @settings(max_examples=30)
@@ -188,15 +194,12 @@ def test_python_values_get_the_constructors_defaults(model, body):
     assert model.model_validate_json(built.model_dump_json()) == built
 
 
-@pytest.mark.parametrize(
-    ("paths", "left"),
-    [
-        ({"headers"}, None),
-        ({"extra_headers"}, None),
-        ({"headers": {"__all__": {"value"}}}, [["x"]]),
-    ],
-)
-def test_exclude_reaches_a_stored_tuning_by_its_fields_names(paths, left):
+@pytest.mark.parametrize("option", ["include", "exclude"])
+@pytest.mark.parametrize("paths", [{"headers"}, {"headers": {"__all__": {"value"}}}])
+def test_a_path_into_a_stored_tuning_is_refused_and_not_ignored(option, paths):
     attached = rules.EndpointAttached(**ATTACHED, tuning=TUNING)
-    stored = attached.model_dump(exclude={"tuning": paths})["tuning"]
-    assert (stored["label"], stored.get("extra_headers")) == ("A", left)
+    with pytest.raises(
+        PydanticSerializationError, match="tuning can only be included or excluded whole"
+    ):
+        attached.model_dump(**{option: {"tuning": paths}})
+    assert ("tuning" in attached.model_dump(**{option: {"tuning"}})) == (option == "include")

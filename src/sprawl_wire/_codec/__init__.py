@@ -19,6 +19,8 @@ The rest serves pydantic's own interface: `model` has a model's methods, `in_pyd
 `json_schema` describes what is accepted.
 """
 
+from typing import TYPE_CHECKING
+
 from . import shapes
 from .codec import MAX_FRAME_BYTES, Codec, too_large, write
 from .declare import (
@@ -34,13 +36,16 @@ from .declare import (
     integer,
     text,
 )
-from .json_schema import scalar_json_schema
+from .json_schema import json_schema
 from .json_text import JsonText, depth_steps, not_json, utf8_size, without_bom
 from .model import Model, PayloadModel, tags_with_no_model
-from .named import Named
 from .raw import MAX_DEPTH, Payload, RawJson, text_at
 from .unfit import unknown_key
-from .writer import wire_form
+
+if TYPE_CHECKING:
+    from typing import Annotated as Named
+else:
+    from .declare import Named
 
 __all__ = [
     "MAX_DEPTH",
@@ -63,8 +68,8 @@ __all__ = [
     "depth_steps",
     "derived",
     "integer",
+    "json_schema",
     "not_json",
-    "scalar_json_schema",
     "shapes",
     "tags_with_no_model",
     "text",
@@ -72,7 +77,6 @@ __all__ = [
     "too_large",
     "unknown_key",
     "utf8_size",
-    "wire_form",
     "without_bom",
     "write",
 ]

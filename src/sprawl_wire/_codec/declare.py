@@ -47,13 +47,13 @@ T = TypeVar("T")
 _DEFAULTED, _OMIT, _PRIVATE = _FIELD_MARKS = "defaulted", "omit", "private"
 
 Defaulted: TypeAlias = Annotated[T, _DEFAULTED]
-"""A missing key reads as the field's default. Unmarked, a default is the constructor's alone."""
+"""A missing key reads as the field's default. Without this mark, only the constructor uses it."""
 
 Omit: TypeAlias = Annotated[T, _OMIT]
-"""As `Defaulted`, and left out when it equals the default."""
+"""A missing key reads as the default, and the key is not written while it has that value."""
 
 Private: TypeAlias = Annotated[T, _PRIVATE]
-"""Kept out of `repr`."""
+"""The value is hidden in `repr`."""
 
 RawObject: TypeAlias = Annotated[RawJson, "object"]
 """Untyped JSON that must be an object."""
@@ -65,6 +65,18 @@ _BUILT_IN: dict[Any, Shape] = {
     RawObject: Json("RawObject", RawJson, object_only=True),
     Payload: Json("Payload", Payload),
 }
+
+
+class Named:
+    """`Named[T, marker]` declares a scalar or a union that users name in their own annotations.
+
+    A type checker sees plain `T`. At run time the marker builds an annotation that keeps its checks
+    even under FastAPI, which strips the outermost `Annotated` from a parameter.
+    """
+
+    def __class_getitem__(cls, arguments: tuple[Any, Any]) -> Any:
+        inner, marker = arguments
+        return marker.around(inner)
 
 
 class _Shaped:
@@ -145,7 +157,7 @@ def members_of(union: Any) -> tuple[Any, ...]:
 
 
 def shape_of(annotation: Any) -> Shape:
-    """An annotation that would leave any part of the wire open to a guess is a `TypeError`."""
+    """The shape that an annotation declares. One that leaves room for a guess is a `TypeError`."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if annotation in _BUILT_IN:
         return _BUILT_IN[annotation]

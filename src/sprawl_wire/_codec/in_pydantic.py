@@ -13,10 +13,10 @@ from pydantic_core import CoreSchema, PydanticSerializationUnexpectedValue, Sche
 from pydantic_core import core_schema as core
 
 from .codec import Codec
-from .json_schema import definition
+from .json_schema import documented_schema
 from .layout import Layout
 from .selection import selected
-from .shapes import REQUIRED, Integer, Struct, Text, Union, Variant
+from .shapes import REQUIRED, Enum, Integer, Shape, Struct, Text, Union, Variant
 from .validators import ranked_schema, with_pydantic_errors
 
 _WRONG_TYPE = object()
@@ -108,21 +108,24 @@ def _serializer(codec: Codec) -> core.SerSchema:
     return core.plain_serializer_function_ser_schema(serialise, info_arg=True)
 
 
-def _described(shape: Any) -> dict[str, Any]:
+def _described(shape: Shape) -> dict[str, Any]:
     def json_schema(_: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        return definition(shape, partial(_reference, handler))
+        return documented_schema(shape, partial(_reference, handler))
 
     return {"pydantic_js_functions": [json_schema]}
 
 
-def _reference(handler: GetJsonSchemaHandler, named: Any) -> dict[str, Any]:
+def _reference(handler: GetJsonSchemaHandler, shape: Shape) -> dict[str, Any] | None:
     """The `$ref` of one of our unions, models or enums. pydantic files it under `$defs`."""
-    if isinstance(named, Union):
-        schema = union_schema(named)
-    elif hasattr(named, "__layout__"):
-        schema = model_schema(named.__layout__)
-    else:
-        schema = TypeAdapter(named).core_schema
+    match shape:
+        case Union():
+            schema = union_schema(shape)
+        case Struct(cls=cls):
+            schema = model_schema(cls.__layout__)
+        case Enum(members=members):
+            schema = TypeAdapter(type(members[0])).core_schema
+        case _:
+            return None
     # The handler would write out the outermost schema in place, so it is given a list of them.
     reference: dict[str, Any] = handler(core.list_schema(schema))["items"]
     return reference

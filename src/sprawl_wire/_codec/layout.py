@@ -14,31 +14,24 @@ from .writer import ChooseFields, Getter, all_fields, body_getter, tagging, wire
 
 
 class Layout:
-    """A struct, which may be a variant under `tag`, which may be wrapped `under` another tag."""
+    """A struct, which may be a variant under `tag`, which may be wrapped `under` another tag.
 
-    def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
+    Attributes:
+        variants: what the class brings to a union.
+        needs_tag: its body is empty or a bare value, which is too little to tell its class by.
+    """
+
+    def __init__(self, struct: Struct, tag: str | None, under: str | None, body: Shape) -> None:
         self.struct = struct
         self.tag = tag
         self.under = under
-        self.codec = Codec(self._body(), level=(tag is not None) + (under is not None))
+        self.codec = Codec(body, level=(tag is not None) + (under is not None))
+        self.needs_tag = tag is not None and (isinstance(body, Newtype) or not struct.fields)
+        self.variants: tuple[Variant, ...] = ()
+        if tag is not None:
+            self.variants = (Variant(tag, body if struct.fields else None, struct.cls),)
         self._action = f"build {struct.name}"
         self._getters: dict[ChooseFields, Getter] = {}
-
-    def _body(self) -> Shape:
-        return self.struct
-
-    @property
-    def variants(self) -> tuple[Variant, ...]:
-        """What the class brings to a union."""
-        if self.tag is None:
-            return ()
-        body = self.codec.shape if self.struct.fields else None
-        return (Variant(self.tag, body, self.struct.cls),)
-
-    @property
-    def needs_tag(self) -> bool:
-        """Whether its body alone is too little to tell its class by: nothing, or a bare value."""
-        return self.tag is not None and not self.struct.fields
 
     @cached_property
     def json_codec(self) -> Codec:
@@ -90,14 +83,8 @@ class NewtypeLayout(Layout):
 
     def __init__(self, struct: Struct, tag: str | None, under: str | None) -> None:
         (field,) = struct.fields
-        super().__init__(struct._replace(fields=(field._replace(key=str(tag)),)), tag, under)
-
-    def _body(self) -> Shape:
-        return Newtype(self.struct.cls, self.struct.fields[0])
-
-    @property
-    def needs_tag(self) -> bool:
-        return True
+        field = field._replace(key=str(tag))
+        super().__init__(struct._replace(fields=(field,)), tag, under, Newtype(struct.cls, field))
 
     def _tagged(self, choose: ChooseFields) -> Getter:
         return tagging(all_fields, self.under)
@@ -110,17 +97,11 @@ class UntypedLayout(Layout):
         self, struct: Struct, under: str | None, tags: Collection[str], bare: Collection[str]
     ) -> None:
         body = unwrapped(struct.fields[1].shape)
-        self._variants = tuple(
+        variants = tuple(
             Variant(tag, None if tag in bare else body, struct.cls, untyped=True) for tag in tags
         )
-        super().__init__(struct, None, under)
-
-    def _body(self) -> Shape:
-        return Union(self.struct.name, self._variants, self.under)
-
-    @property
-    def variants(self) -> tuple[Variant, ...]:
-        return self._variants
+        super().__init__(struct, None, under, Union(struct.name, variants, under))
+        self.variants = variants
 
     def _tagged(self, choose: ChooseFields) -> Getter:
         return tagging(lambda m: m.tag if m.body is None else {m.tag: m.body}, self.under)

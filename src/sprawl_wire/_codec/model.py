@@ -12,7 +12,7 @@ from .codec import MAX_FRAME_BYTES, write
 from .declare import fields_of, members_of
 from .in_pydantic import body_serializer, model_schema
 from .instances import given_keys, set_given
-from .json_schema import definition
+from .json_schema import json_schema
 from .json_text import JsonText
 from .layout import Layout, NewtypeLayout, UntypedLayout
 from .raw import Payload
@@ -55,21 +55,20 @@ class Model(BaseModel, frozen=True):
         bare: Collection[str] = (),
         closed: bool = False,
         frozen: bool = True,
+        **as_stored: Any,
     ) -> None:
         if hasattr(cls, "__layout__"):
             raise TypeError("a wire model can't be subclassed; hold it in a model of your own")
         if cls.__module__ == __name__:  # Another base.
             return
-        struct = cls._struct(closed)
+        struct = Struct(cls.__name__, cls, fields_of(cls), closed, **as_stored)
         if untyped is not None:
             cls.__layout__ = UntypedLayout(struct, under, untyped, bare)
+        elif newtype:
+            cls.__layout__ = NewtypeLayout(struct, tag, under)
         else:
-            cls.__layout__ = (NewtypeLayout if newtype else Layout)(struct, tag, under)
+            cls.__layout__ = Layout(struct, tag, under, body=struct)
         cls.__wire__ = wire_attribute(cls.__layout__.wire_getter())  # type: ignore[attr-defined]
-
-    @classmethod
-    def _struct(cls, closed: bool) -> Struct:
-        return Struct(cls.__name__, cls, fields_of(cls), closed)
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
@@ -204,7 +203,7 @@ class Model(BaseModel, frozen=True):
             if not cls.__layout__.needs_tag:
                 return schema
             heading = {key: schema[key] for key in ("title", "description")}
-            return heading | definition(cls.__layout__.codec.shape, refer=None)
+            return heading | json_schema(cls.__layout__.codec.shape, refer=lambda _: None)
 
         def __setattr__(self, name: str, value: object = None) -> NoReturn:
             # pydantic's own error would show the value, and it lets `_names` through.
@@ -238,12 +237,7 @@ class PayloadModel(Model, frozen=True):
 
     def __init_subclass__(cls, *, kind: str | None = None, frozen: bool = True) -> None:
         cls.__kind__ = kind
-        super().__init_subclass__()
-
-    @classmethod
-    def _struct(cls, closed: bool) -> Struct:
-        struct = super()._struct(closed)
-        return struct._replace(
+        super().__init_subclass__(
             sorted_keys=True,
             to_stored=getattr(cls, "_to_stored", None),
             from_stored=getattr(cls, "_from_stored", None),

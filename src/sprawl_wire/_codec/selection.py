@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Set
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 from pydantic_core import to_jsonable_python
@@ -11,42 +11,27 @@ from pydantic_core.core_schema import SerializationInfo
 from .codec import Codec
 from .instances import Fields, given_keys
 from .raw import RawJson
-from .shapes import ListOf, Newtype, Nullable, Pair, Shape, Struct, Union, Variant
+from .shapes import Field, ListOf, Newtype, Nullable, Shape, Struct, Union, Variant
 from .writer import ChooseFields, Getter, body_getter, wire_fields
 
 
-class _Choice(NamedTuple):
-    """The options that apply to every model in a dump."""
-
-    by_name: bool
-    exclude_unset: bool
-    exclude_defaults: bool
-    exclude_none: bool
-
-
-@cache
-def _chooser(choice: _Choice) -> ChooseFields:
-    return partial(_chosen_fields, choice)
-
-
-def _chosen_fields(choice: _Choice, struct: Struct) -> Getter:
-    by_name, exclude_unset, exclude_defaults, exclude_none = choice
-    on_the_wire = wire_fields(struct)
-    declared = {field.key: field for field in struct.held_fields}
-
-    def chosen_fields(model: Any) -> Fields:
-        if exclude_unset:  # A patch that clears a field must say so, though the wire would omit it.
+@cache  # A layout keeps a getter for each chooser, so the same options must give the same chooser.
+def _chooser(by_name: bool, no_unset: bool, no_defaults: bool, no_none: bool) -> ChooseFields:
+    def chosen_fields(on_the_wire: Getter, declared: dict[str, Field], model: Any) -> Fields:
+        if no_unset:  # A patch that clears a field must say so, though the wire would omit it.
             given = given_keys(model)
             fields = {key: value for key, value in vars(model).items() if key in given}
         else:
             fields = on_the_wire(model)
-        if exclude_none:
+        if no_none:
             fields = {key: value for key, value in fields.items() if value is not None}
-        if exclude_defaults:
+        if no_defaults:
             fields = {k: v for k, v in fields.items() if v != declared[k].keyword_default}
         return {declared[key].name: value for key, value in fields.items()} if by_name else fields
 
-    return chosen_fields
+    return lambda struct: partial(
+        chosen_fields, wire_fields(struct), {field.key: field for field in struct.held_fields}
+    )
 
 
 def selected(codec: Codec, value: Any, options: SerializationInfo) -> Any:
@@ -54,7 +39,7 @@ def selected(codec: Codec, value: Any, options: SerializationInfo) -> Any:
     by_name = options.by_alias is False
     choice = by_name, options.exclude_unset, options.exclude_defaults, options.exclude_none
     if any(choice):
-        choose = _chooser(_Choice(*choice))
+        choose = _chooser(*choice)
 
         def form(part: Any) -> Any:
             is_raw = isinstance(part, RawJson)
@@ -87,8 +72,8 @@ def _in_json(shape: Shape | None, paths: Any, by_name: bool) -> Any:
             for field in fields:
                 for spelling in paths.keys() & {field.name, field.key}:
                     inner = paths.pop(spelling)
-                    if field.held:
-                        inner = _as_stored(field.held.shape, field.shape, inner)
+                    if field.held and isinstance(_copied(inner), dict):
+                        raise TypeError(f"{field.name} can only be included or excluded whole")
                     key = field.name if by_name else field.key
                     paths[key] = _in_json(field.shape, inner, by_name)
         case Union(variants=variants):
@@ -109,23 +94,6 @@ def _in_variant(variant: Variant, paths: dict[Any, Any], by_name: bool) -> Any:
     if isinstance(body, Newtype):
         return paths.get(body.field.name)
     return _in_json(body, paths, by_name)
-
-
-def _as_stored(held: Shape, stored: Shape, paths: Any) -> Any:
-    """Rewrites paths into `held` for the shape that it is stored as, whose parts are in order."""
-    if not isinstance(paths := _copied(paths), dict):
-        return paths
-    match held, stored:
-        case ListOf(row), ListOf(stored_row):
-            return {index: _as_stored(row, stored_row, inner) for index, inner in paths.items()}
-        case Struct(fields=fields), Struct(fields=stored_fields):
-            for own, kept in zip(fields, stored_fields, strict=True):
-                if own.name in paths:
-                    paths[kept.name] = _as_stored(own.shape, kept.shape, paths.pop(own.name))
-        case Struct(fields=fields), Pair():
-            places = {field.name: place for place, field in enumerate(fields)}
-            return {places.get(name, name): inner for name, inner in paths.items()}
-    return paths
 
 
 def _copied(paths: Any) -> Any:

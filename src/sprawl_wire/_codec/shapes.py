@@ -1,6 +1,6 @@
 """What a declaration means. The reader, the writer and the contract all work from these shapes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
@@ -128,30 +128,24 @@ class Union(NamedTuple):
 
 
 Scalar: TypeAlias = Boolean | Integer | Text | Enum
-Shape: TypeAlias = Scalar | Json | Nullable | ListOf | Pair | Struct | Newtype | Union
-
-
-def parts(shape: Shape) -> list[Shape]:
-    """The shapes directly inside `shape`."""
-    match shape:
-        case Nullable(item) | ListOf(item):
-            return [item]
-        case Pair(items):
-            return list(items)
-        case Struct(fields=fields):
-            return [field.shape for field in fields]
-        case Newtype(field=field):
-            return [field.shape]
-        case Union(variants=variants):
-            return [variant.body for variant in variants if variant.body is not None]
-        case _:
-            return []
+HasName: TypeAlias = Scalar | Json | Struct | Union
+Shape: TypeAlias = HasName | Nullable | ListOf | Pair | Newtype
 
 
 def reachable(shape: Shape) -> Iterator[Shape]:
     """`shape` and all that is inside it, outermost first, with repeats."""
     yield shape
-    for part in parts(shape):
+    parts: Sequence[Shape] = ()
+    match shape:
+        case Nullable(item) | ListOf(item) | Newtype(field=Field(shape=item)):
+            parts = [item]
+        case Pair(items):
+            parts = items
+        case Struct(fields=fields):
+            parts = [field.shape for field in fields]
+        case Union(variants=variants):
+            parts = [variant.body for variant in variants if variant.body is not None]
+    for part in parts:
         yield from reachable(part)
 
 
@@ -172,11 +166,6 @@ def unwrapped(shape: Shape) -> Shape:
         case Newtype(field=field):
             return unwrapped(field.shape)
     return shape
-
-
-def fields_in(shape: Shape) -> tuple[Field, ...]:
-    """The fields of a struct, or of each row in a list of them."""
-    return next(part.fields for part in reachable(shape) if isinstance(part, Struct))
 
 
 def type_name(shape: Shape) -> str:

@@ -1,4 +1,4 @@
-"""The `sprawl-wire` command. It exits 0, 1 for findings, or 2 if it could not run."""
+"""Tools for sprawling's wire. They exit 1 if they find a problem, and 2 if they can't run."""
 
 import argparse
 import os
@@ -54,7 +54,6 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="sprawl-wire", description=__doc__)
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    versioning.add_commands(commands)
-    validate.add_commands(commands)
-    spend.add_commands(commands)
+    for module in (validate, spend, versioning):  # The maintainers' commands come last.
+        module.add_commands(commands)
     return parser

@@ -4,38 +4,42 @@ import argparse
 from pathlib import Path
 
 from .._version import __version__
-from ..contract import current, diff, dumps, exports, gate, goldens, load
+from ..contract import current, diff, dumps, gate, load
+from ..contract.exports import typescript, wire_schema
+from ..contract.gate.replay import GROUPS, goldens_in
 from .command import FINDINGS, OK, Commands, add_command
 
-_EXPORTS = {"contract": dumps, "typescript": exports.typescript, "json-schema": exports.json_schema}
+_EXPORTS = {
+    "contract": lambda: dumps(current()),
+    "typescript": typescript,
+    "json-schema": wire_schema,
+}
 
 
 def add_commands(commands: Commands) -> None:
-    runs = {"check": _check, "hash": _hash, "diff": _diff, "update": _update, "export": _export}
+    runs = {"diff": _diff, "export": _export, "hash": _hash, "check": _check, "update": _update}
     sub = {name: add_command(commands, name, run) for name, run in runs.items()}
-    for name in ("check", "update"):
-        sub[name].add_argument(
-            "--golden",
-            type=Path,
-            default=goldens.default_folder(),
-            metavar="DIR",
-            help="the golden folder (default: this library's own)",
-        )
-    sub["check"].add_argument("--against", metavar="FILE|GIT-REF", help="another baseline")
-    sub["update"].add_argument("--release", action="store_true", help="also record this version")
     sub["diff"].add_argument("old", metavar="OLD", help="a contract file")
     sub["diff"].add_argument("new", metavar="NEW", nargs="?", help="default: the running library")
     sub["diff"].add_argument("--exit-code", action="store_true", help="exit 1 on any change")
     sub["diff"].add_argument("--format", choices=["text", "json"], default="text")
     sub["export"].add_argument("what", choices=_EXPORTS)
+    for name in ("check", "update"):
+        about = "the golden folder (default: this library's own)"
+        sub[name].add_argument(
+            "--golden", type=Path, default=gate.own_goldens(), metavar="DIR", help=about
+        )
+    about = "for maintainers: a contract file to compare with, in place of the releases"
+    sub["check"].add_argument("--against", type=Path, metavar="FILE", help=about)
+    sub["update"].add_argument("--release", action="store_true", help="also record this version")
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    """Replay this library's goldens and apply the version rule."""
+    """Check the library against its own golden frames. Maintainers run this as the gate."""
     folder = arguments.golden
     problems = gate.check(folder, arguments.against)
-    count = sum(len(goldens.read(folder, group)) for group in ("frames", "earlier", "refused"))
-    if folder.resolve() == goldens.default_folder():
+    count = len(goldens_in(folder, *GROUPS))
+    if folder.resolve() == gate.own_goldens():
         print(f"checked sprawl-wire {__version__}'s own {count} goldens, in {folder}")
         print("(for your project's frames, use `sprawl-wire validate --exact`)")
     else:
@@ -64,7 +68,7 @@ def _diff(arguments: argparse.Namespace) -> int:
 
 
 def _update(arguments: argparse.Namespace) -> int:
-    """Rewrite contract.json and the generated files, if the version rule allows."""
+    """For maintainers: rewrite the generated files, if the version rule allows."""
     released = f", and recorded the release {__version__}" if arguments.release else ""
     problems = gate.update(arguments.golden, arguments.release)
     return _report(problems, f"updated {arguments.golden}{released}")
@@ -72,7 +76,7 @@ def _update(arguments: argparse.Namespace) -> int:
 
 def _export(arguments: argparse.Namespace) -> int:
     """Print the contract, TypeScript types or a JSON Schema."""
-    print(_EXPORTS[arguments.what](current()), end="")
+    print(_EXPORTS[arguments.what](), end="")
     return OK
 
 

@@ -1,36 +1,39 @@
-"""Walks two descriptions side by side from the frames down.
+"""Compares two shape descriptions, walking them side by side from the frames down.
 
 It follows tags and keys, not type names. So a type that only a new tag reaches is no finding of
 its own, and a change to a shared type is found once.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
-from .compare_fields import by_key, key_findings, presence_findings
 from .description import (
     Definition,
     Description,
+    FieldEntry,
     IntegerType,
     StructType,
     TextType,
     UnionType,
+    is_required,
+    notation,
     peel,
     variants_of,
 )
-from .edits import Edits, in_set
-from .findings import ChangeClass, Effect, Finding
+from .findings import MAY_REFUSE, READS, REFUSES, ChangeClass, Effect, Finding, in_sequence, in_set
 
-READS, MAY_REFUSE = Effect.READS, Effect.MAY_REFUSE
+Names: TypeAlias = set[str]
 
 
 class TypeComparison:
-    """`name_edits` are the edits to each type's name table, which are reported elsewhere."""
+    """`tables` has the names that each type's name table gained and lost. `diff` reports those."""
 
-    def __init__(self, old: Description, new: Description, name_edits: Mapping[str, Edits]) -> None:
+    def __init__(
+        self, old: Description, new: Description, tables: Mapping[str, tuple[Names, Names]]
+    ) -> None:
         self._old = old
         self._new = new
-        self._name_edits = name_edits
+        self._tables = tables
         self._seen: set[tuple[str | None, str, str]] = set()
 
     def compare(self, place: str, old: str, new: str) -> Iterator[Finding]:
@@ -55,7 +58,7 @@ class TypeComparison:
             yield from self._same_kind(place, old, new)
 
     def _is_first(self, place: str | None, old: str, new: str) -> bool:
-        """Whether these two types are yet to be compared at `place`, or with None, anywhere."""
+        """Whether these two types are yet to be compared at `place`. None stands for anywhere."""
         first = (place, old, new) not in self._seen
         self._seen.add((place, old, new))
         return first
@@ -80,8 +83,7 @@ class TypeComparison:
             case "union":
                 yield from self._unions(place, old, new)
             case "words":
-                edits = self._not_in_name_table(place, set(old["words"]), set(new["words"]))
-                yield from edits.findings("word", place, ChangeClass.SHAPE)
+                yield from self._names("word", place, set(old["words"]), set(new["words"]))
             case "integer" if old != new:
                 detail = f"{_range(old)} -> {_range(new)}"
                 yield Finding("range-changed", place, detail, _holds(old, new), _holds(new, old))
@@ -93,33 +95,23 @@ class TypeComparison:
                 yield Finding("type-changed", place, detail, MAY_REFUSE, MAY_REFUSE)
 
     def _structs(self, name: str, old: StructType, new: StructType) -> Iterator[Finding]:
-        yield from key_findings(name, old, new)
-        now = by_key(new)
-        for key, field in by_key(old).items():
+        yield from _key_findings(name, old, new)
+        now = _by_key(new)
+        for key, field in _by_key(old).items():
             if key in now:
                 place = f"{name}.{key}"
-                yield from presence_findings(place, field, now[key])
+                yield from _presence_findings(place, field, now[key])
                 types = field["type"].removesuffix("?"), now[key]["type"].removesuffix("?")
                 yield from self.compare(place, *types)
 
     def _unions(self, name: str, old: UnionType, new: UnionType) -> Iterator[Finding]:
         was, now = variants_of(old), variants_of(new)
-        came, went = now.keys() - was.keys(), was.keys() - now.keys()
-        if name == "Answer" and (queries := self._name_edits.get("Query")):
-            # Nothing states which answer is whose. A new query may bring one of any name.
-            new_answers = came if len(came) <= len(queries.came) else _named_for(came, queries.came)
-            own = in_set(new_answers, _named_for(went, queries.went))
-            yield from own.findings("arm", name, ChangeClass.NAMES)
-            edits = in_set(came - own.came, went - own.went)
-        else:
-            edits = self._not_in_name_table(name, set(was), set(now))
-        yield from edits.findings("arm", name, ChangeClass.SHAPE)
-
+        yield from self._names("arm", name, set(was), set(now))
         for tag in sorted(was.keys() & now.keys()):
             place, old_body, new_body = f"{name}.{tag}", was[tag], now[tag]
             detail = f"{old_body or 'bare'} -> {new_body or 'bare'}"
             if (old_body is None) != (new_body is None):
-                yield Finding("arm-form-changed", place, detail, Effect.REFUSES, Effect.REFUSES)
+                yield Finding("arm-form-changed", place, detail, REFUSES, REFUSES)
             elif tag in old["passed"] and tag in new["typed"]:
                 effect = READS if new_body is None else MAY_REFUSE
                 yield Finding("arm-typed", place, detail, READS, effect, ChangeClass.REFINEMENT)
@@ -128,14 +120,19 @@ class TypeComparison:
             elif old_body is not None and new_body is not None:
                 yield from self.compare(place, old_body, new_body)
 
-    def _not_in_name_table(self, name: str, old: set[str], new: set[str]) -> Edits:
+    def _names(self, noun: str, owner: str, old: Names, new: Names) -> Iterator[Finding]:
         came, went = new - old, old - new
-        if table := self._name_edits.get(name):
-            return in_set(came - table.came, went - table.went)
-        return in_set(came, went)
+        gained, lost = self._tables.get(owner, (set(), set()))
+        if owner == "Answer" and "Query" in self._tables:
+            # Nothing states which answer is whose. A new query may bring one of any name.
+            new_queries, lost_queries = self._tables["Query"]
+            gained = came if len(came) <= len(new_queries) else _named_for(came, new_queries)
+            lost = _named_for(went, lost_queries)
+            yield from in_set(gained, lost).findings(noun, owner, ChangeClass.NAMES)
+        yield from in_set(came - gained, went - lost).findings(noun, owner, ChangeClass.SHAPE)
 
 
-def _named_for(answers: set[str], queries: set[str]) -> set[str]:
+def _named_for(answers: Names, queries: Names) -> Names:
     """The answer tags that are named after these queries, as `endpoints` is for `endpoint_view`."""
     return {tag for tag in answers if any(tag.removesuffix("s") in query for query in queries)}
 
@@ -155,3 +152,73 @@ def _holds(reader: IntegerType, writer: IntegerType) -> Effect:
 
 def _takes_all(reader: TextType) -> Effect:
     return READS if reader["pattern"] is None else MAY_REFUSE
+
+
+def _key_findings(name: str, old: StructType, new: StructType) -> Iterator[Finding]:
+    was, now = _by_key(old), _by_key(new)
+    edits = in_sequence(list(was), list(now), lambda a, b: was[a]["type"] == now[b]["type"])
+    for key in edits.added:
+        field = now[key]
+        place = f"{name}.{key}"
+        yield Finding("field-added", place, notation(field), _unknown(old, field), _absent(field))
+    for key in edits.removed:
+        field = was[key]
+        place = f"{name}.{key}"
+        yield Finding("field-removed", place, notation(field), _absent(field), _unknown(new, field))
+    for key, new_key in edits.renamed.items():
+        old_reader = REFUSES if is_required(was[key]) else _unknown(old, now[new_key])
+        new_reader = REFUSES if is_required(now[new_key]) else _unknown(new, was[key])
+        yield Finding("field-renamed", f"{name}.{key}", f"now {new_key}", old_reader, new_reader)
+    if edits.reordered:
+        detail = f"now {', '.join(now)}"
+        yield Finding("fields-reordered", name, detail, READS, READS, bytes_only=True)
+    if old["closed"] != new["closed"]:
+        detail = f"unknown keys are now {'refused' if new['closed'] else 'ignored'}"
+        yield Finding("unknown-keys-changed", name, detail, READS, READS)
+
+
+def _presence_findings(place: str, old: FieldEntry, new: FieldEntry) -> Iterator[Finding]:
+    """At most one finding, since making a field optional or omitted also gives it a default."""
+    if _nullable(old) != _nullable(new):
+        id = "nullability-changed"
+    elif old.get("omit") != new.get("omit"):
+        id = "omission-changed"
+    elif _default(old) != _default(new):
+        id = "default-changed"
+    else:
+        return
+    old_reader, new_reader = _reading(old, written_as=new), _reading(new, written_as=old)
+    bytes_only = id == "omission-changed" and old_reader is new_reader is READS
+    detail = f"{notation(old)} -> {notation(new)}"
+    yield Finding(id, place, detail, old_reader, new_reader, bytes_only=bytes_only)
+
+
+def _by_key(struct: StructType) -> dict[str, FieldEntry]:
+    return {field["key"]: field for field in struct["fields"]}
+
+
+def _unknown(reader: StructType, written: FieldEntry) -> Effect:
+    if not reader["closed"]:
+        return Effect.LOSES
+    return MAY_REFUSE if written.get("omit") else REFUSES
+
+
+def _absent(expected: FieldEntry) -> Effect:
+    return REFUSES if is_required(expected) else Effect.DEFAULTS
+
+
+def _reading(reader: FieldEntry, written_as: FieldEntry) -> Effect:
+    if not written_as.get("omit"):
+        null_refused = _nullable(written_as) and not _nullable(reader)
+        return MAY_REFUSE if null_refused else READS
+    if is_required(reader):
+        return MAY_REFUSE
+    return READS if _default(reader) == _default(written_as) else Effect.LOSES
+
+
+def _nullable(field: FieldEntry) -> bool:
+    return field["type"].endswith("?")
+
+
+def _default(field: FieldEntry) -> object:
+    return is_required(field), field.get("default"), field.get("default_by")

@@ -1,18 +1,19 @@
 """The shape description: every type that a shape reaches, as plain JSON.
 
-It holds what decides a frame's bytes and nothing else, so it does not move with pydantic, Python,
-a docstring, or the order in which enum members and variants are declared. A type is referred to
-as `T`, `T?` (or null) or `[T]`. Files keep their first keys, so an enum's members are its `words`,
-and a union's untyped variants are `passed`.
+It holds only what decides a frame's bytes. So it does not change with pydantic, Python, a
+docstring, or the order in which enum members and variants are declared. A type is referred to as
+`T`, as `T?` if it may be null, or as `[T]` for a list. Two keys keep the names that the first
+contract files gave them: an enum's members are `words`, and untyped variants are `passed`.
 """
 
 from typing import Annotated, Any, Literal, NotRequired, TypeAlias
 
 import orjson
 from pydantic import Field
+from pydantic_core import to_jsonable_python
 from typing_extensions import TypedDict
 
-from .._codec import shapes, wire_form
+from .._codec import shapes
 
 
 class BooleanType(TypedDict):
@@ -92,6 +93,12 @@ def describe(*roots: shapes.Shape) -> Description:
     return dict(sorted(found.items()))
 
 
+def named_shapes(*roots: shapes.Shape) -> dict[str, shapes.HasName]:
+    """Each type that `roots` reach and that has a name of its own, outermost first."""
+    reached = (shape for root in roots for shape in shapes.reachable(root))
+    return {shape.name: shape for shape in reached if isinstance(shape, shapes.HasName)}
+
+
 def peel(reference: str) -> tuple[Literal["nullable", "list", "named"], str]:
     """The outermost layer of a type reference, and what is inside it."""
     if reference.endswith("?"):
@@ -142,7 +149,7 @@ def _define(shape: shapes.Shape) -> Definition | None:
         case shapes.Pair(items):
             return {"kind": "pair", "items": [*map(shapes.type_name, items)]}
         case shapes.Struct(fields=fields, closed=closed):
-            return {"kind": "struct", "closed": closed, "fields": [*map(_field_entry, fields)]}
+            return {"kind": "struct", "closed": closed, "fields": [*map(field_entry, fields)]}
         case shapes.Union(variants=variants):
             typed: dict[str, str | None] = {}
             untyped: dict[str, str | None] = {}
@@ -153,14 +160,14 @@ def _define(shape: shapes.Shape) -> Definition | None:
     return None
 
 
-def _field_entry(field: shapes.Field) -> FieldEntry:
+def field_entry(field: shapes.Field) -> FieldEntry:
     entry: FieldEntry = {"key": field.key, "type": shapes.type_name(field.shape)}
     default = field.wire_default
     if isinstance(default, shapes.Derived):
         table = default.table and {str(key): value for key, value in sorted(default.table.items())}
         entry["default_by"] = {"field": default.source, "values": dict(table) if table else None}
     elif default is not shapes.REQUIRED:
-        entry["default"] = orjson.loads(orjson.dumps(_stated(field.shape, default), wire_form))
+        entry["default"] = to_jsonable_python(_stated(field.shape, default))
     if field.omit:
         entry["omit"] = True
     return entry

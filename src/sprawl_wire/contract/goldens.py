@@ -1,78 +1,36 @@
-"""Reads the golden frames and replays them through the codec."""
+"""Compares a frame with its golden: a file that holds the frame's exact bytes and a newline."""
 
-from collections.abc import Iterator
 from itertools import count
+from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
-from .._codec import MAX_FRAME_BYTES, not_json, without_bom
-from ..errors import WireError
+from .._codec import not_json, without_bom
+from ..frames.envelope import ClientFrame, ServerFrame
 from ..framing import encode_bytes
-from .files import ContractError, as_text, read_bytes
-from .snapshot import SIDES
-
-_TODAY = ".today.json"
+from .snapshot import ContractError
 
 
-class Golden(NamedTuple):
-    path: Path
-    side: str
-    data: bytes
+def assert_golden(
+    frame: ClientFrame | ServerFrame, path: str | PathLike[str], update: bool = False
+) -> None:
+    """Check that the file holds this frame. With `update`, write the file and its folders instead.
 
-
-def default_folder() -> Path:
-    """The goldens inside an installed wheel, or else those of the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "golden" if (package / "golden").is_dir() else package.parents[1] / "golden"
-
-
-def require_folder(folder: Path) -> None:
-    for needed in (folder, folder / "frames"):
-        if not needed.is_dir():
-            raise ContractError(f"{needed}: no such golden folder")
-
-
-def read(folder: Path, group: str) -> list[Golden]:
-    """The goldens of one group: frames, earlier or refused."""
-    return [
-        Golden(path, side, read_bytes(path))
-        for side in SIDES
-        for path in sorted((folder / group / side).glob("*.json"))
-        if not path.name.endswith(_TODAY)
-    ]
-
-
-def replay(folder: Path) -> Iterator[str]:
-    """A line for each golden that does not hold."""
-    for path in sorted(folder.glob("frames/**/*.json")):
-        if path.parent.name not in SIDES:
-            yield f"{path}: is never replayed; move it to frames/client or frames/server"
-    for golden in read(folder, "frames"):
-        yield from _written_as(golden, golden.path)
-    for golden in read(folder, "earlier"):
-        yield from _written_as(golden, golden.path.with_suffix(_TODAY))
-    for golden in read(folder, "refused"):
-        pointer, outcome = pointer_of(golden), rewrite(golden.side, golden.data)
-        if not isinstance(outcome, WireError):
-            yield f"{golden.path}: was read, and must be refused"
-        elif outcome.path != pointer:
-            yield f"{golden.path}: refused at {outcome.path!r}, and must be at {pointer!r}"
-
-
-def rewrite(side: str, frame: str | bytes) -> bytes | WireError:
-    """What we write after reading `frame`, or why we can't read it."""
+    Raises:
+        AssertionError: if the file is missing or differs. It says where, and shows no value.
+        ContractError: if the file can't be read or written.
+    """
+    file, data = Path(path), encode_bytes(frame)
     try:
-        return encode_bytes(SIDES[side].decode(frame, MAX_FRAME_BYTES))
-    except WireError as error:
-        return error
-
-
-def pointer_of(refused: Golden) -> str:
-    """Where the error must point."""
-    beside = refused.path.with_suffix(".pointer")
-    return as_text(read_bytes(beside), beside).strip()
+        if update:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data + b"\n")
+        elif cause := difference(file.read_bytes(), data) if file.exists() else "no such file":
+            raise AssertionError(f"{path}: {cause}\nTo write this frame there, pass update=True.")
+    except OSError as error:
+        raise ContractError(f"{path}: {error.strerror}") from None
 
 
 def difference(stored: bytes, frame: bytes) -> str | None:
@@ -103,11 +61,3 @@ def _first_change(old: Any, new: Any) -> str | None:
         if rest is not None:
             return f"/{key}{rest}"
     return None
-
-
-def _written_as(golden: Golden, expected_in: Path) -> Iterator[str]:
-    expected, written = read_bytes(expected_in), rewrite(golden.side, golden.data)
-    if isinstance(written, WireError):
-        yield f"{golden.path}: does not read: {written.refusal.subject}"
-    elif cause := difference(expected, written):
-        yield f"{expected_in}: {cause}"

@@ -3,23 +3,30 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import NotRequired
+from typing import Any, NotRequired, TypeVar
 
 import orjson
 from blake3 import blake3
+from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from .._codec import MAX_DEPTH, MAX_FRAME_BYTES, codec_of, shapes
+from .._codec import MAX_DEPTH, MAX_FRAME_BYTES, RawJson, codec_of, shapes, without_bom
+from ..errors import WireError
 from ..frames.events import RECORD_FORMAT
 from ..frames.payloads import PAYLOADS
 from ..framing import CLIENT, SERVER
 from ..handshake import NAME_TABLES, SPOKEN_VERSIONS, WIRE_V, schema_hash
 from .description import Description, describe, peel, types_inside
-from .files import ContractError, conform, parse, read_bytes
+
+T = TypeVar("T")
 
 FORMAT = 2
 SIDES = {"client": CLIENT, "server": SERVER}
 _MAX_TYPE_DEPTH = 100
+
+
+class ContractError(Exception):
+    """A file could not be used, so the check did not run."""
 
 
 class Stored(TypedDict):
@@ -91,31 +98,46 @@ def dumps(document: object) -> str:
 
 def load(path: str | PathLike[str]) -> Contract:
     """Read a contract file of this format or an earlier one, or raise `ContractError`."""
-    return loads(read_bytes(Path(path)), path)
-
-
-def loads(data: bytes, origin: object) -> Contract:
-    document = parse(data, origin)
+    document = read_json(path)
     if not isinstance(document, dict) or type(document.get("format")) is not int:
-        raise ContractError(f"{origin}: not a sprawl-wire contract file")
+        raise ContractError(f"{path}: not a sprawl-wire contract file")
     if document["format"] > FORMAT:
         raise ContractError(
-            f"{origin}: contract format {document['format']} is newer than {FORMAT}, "
-            "the newest that this version reads; upgrade sprawl-wire"
+            f"{path}: this version reads contract formats up to {FORMAT}, "
+            f"and the file has format {document['format']}; upgrade sprawl-wire"
         )
-    contract = conform(Contract, document, origin)
+    contract = conform(Contract, document, path)
     if contract["format"] < 1 or not contract.get("frames", {}).keys() <= SIDES.keys():
-        raise ContractError(f"{origin}: not a sprawl-wire contract file")
-    _require_sound(contract["description"], [side.name for side in SIDES.values()], origin)
+        raise ContractError(f"{path}: not a sprawl-wire contract file")
+    _require_sound(contract["description"], [side.name for side in SIDES.values()], path)
     if contract["format"] > 1 and (lacking := {"stored", "limits"} - contract.keys()):
-        raise ContractError(f"{origin}: damaged: {min(lacking)!r} is missing")
+        raise ContractError(f"{path}: damaged: {min(lacking)!r} is missing")
     if stored := contract.get("stored"):
-        _require_sound(stored["description"], stored["payloads"].values(), origin)
+        _require_sound(stored["description"], stored["payloads"].values(), path)
     return contract
 
 
+def read_json(path: str | PathLike[str]) -> Any:
+    try:
+        text = without_bom(Path(path).read_bytes())
+        return codec_of(RawJson).decode(text, MAX_FRAME_BYTES).value()
+    except OSError as error:
+        raise ContractError(f"{path}: {error.strerror}") from None
+    except WireError as error:
+        raise ContractError(f"{path}: {error.cause}") from None
+
+
+def conform(kind: type[T], value: Any, origin: object) -> T:
+    try:
+        return TypeAdapter(kind).validate_python(value, strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"/{step}" for step in first["loc"][:3])
+        raise ContractError(f"{origin}: damaged at {place!r}: {first['msg']}") from None
+
+
 def _require_sound(description: Description, roots: Iterable[str], origin: object) -> None:
-    """Every type is described and none holds itself, so that a walk from `roots` ends."""
+    """Check that each type is described and none holds itself, so that every walk ends."""
     if odd := [name for name in description if peel(name)[0] != "named"]:
         raise ContractError(f"{origin}: damaged: {odd[0]!r} is not a type's name")
     level = set(roots)

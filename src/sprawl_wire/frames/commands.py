@@ -26,15 +26,15 @@ class ProbeEndpoint(Model, tag="probe_endpoint", under="command", frozen=True):
     """As typed. The city normalises it."""
     dialect: DialectKind
     secret: Private[SecretRef | None] = None
-    """None keeps the reference that this name has."""
+    """If it is unset, the endpoint of this name keeps its reference."""
     auth_header: Private[str | None] = None
-    """The header that carries the credential, if not the dialect's own."""
+    """The header that carries the credential, in place of the dialect's usual header."""
     tuning: EndpointTuning = EndpointTuning()
     idem: IdemKey
 
 
 class AttachEndpoint(Model, tag="attach_endpoint", under="command", frozen=True):
-    """Register an endpoint, or replace the one of that name. It starts as a probe does."""
+    """Probe an endpoint and register it. It replaces any endpoint of the same name."""
 
     name: ProviderName
     base_url: Private[str]
@@ -42,7 +42,7 @@ class AttachEndpoint(Model, tag="attach_endpoint", under="command", frozen=True)
     secret: Private[SecretRef | None] = None
     auth_header: Private[str | None] = None
     admit: tuple[str, ...] = ()
-    """The served models to take. With this and `named` both empty, all are taken."""
+    """Which of the listed models to take. If this and `named` are empty, all are taken."""
     named: Defaulted[tuple[str, ...]] = ()
     """Models to take even if the provider does not list them."""
     tuning: EndpointTuning = EndpointTuning()
@@ -50,7 +50,7 @@ class AttachEndpoint(Model, tag="attach_endpoint", under="command", frozen=True)
 
 
 class SelectModel(Model, tag="select_model", under="command", frozen=True):
-    """Choose the model for a role. What is left as none comes from the figures ladder."""
+    """Choose the model for a role. A figure that you leave unset comes from the ladder."""
 
     endpoint: ProviderName
     model: str

@@ -19,7 +19,7 @@ class Renewals(Model, frozen=True):
     """Renewals of a provider's prompt cache, counted by outcome."""
 
     billed: u64
-    """What they cost, in micro-dollars."""
+    """What the renewals cost, in micro-dollars."""
     read: u64
     late: u64
     unreported: u64
@@ -32,7 +32,7 @@ class CostAnswer(Model, tag="cost", under="answer", frozen=True):
     total: u64
     """In micro-dollars."""
     by_run: tuple[tuple[str, u64], ...] = ()
-    """Only the active runs and 32 others, so this one may sum to less."""
+    """It has only the active runs and 32 others, so it may sum to less than `total`."""
     by_actor: tuple[tuple[str, u64], ...] = ()
     by_segment: tuple[tuple[str, u64], ...] = ()
     by_tool: tuple[tuple[str, u64], ...] = ()

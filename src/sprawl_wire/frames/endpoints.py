@@ -15,7 +15,7 @@ CONNECTION_KINDS = {
 
 
 class KeyState(StrEnum):
-    """Whether an account's key is at hand."""
+    """Whether the city can find an account's key, and where."""
 
     ANONYMOUS = auto()
     STORED = auto()
@@ -41,9 +41,9 @@ class EndpointSummary(Model, frozen=True):
 
     name: str
     label: str = derived("name")
-    """The name to show, so that no page has to choose one."""
+    """The name to show. It is the tuning's label, or else the endpoint's name."""
     base_url: Private[str]
-    """Normalised."""
+    """The URL after the city normalised it."""
     dialect: DialectKind
     connection_kind: Defaulted[str] = derived("dialect", CONNECTION_KINDS)
     models: tuple[ModelFactsSummary, ...] = ()

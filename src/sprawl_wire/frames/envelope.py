@@ -17,14 +17,14 @@ class Hello(Model, tag="hello", frozen=True):
     schema_: B3Hash
     """The schema hash."""
     token: Private[str | None] = None
-    """A city wants it on loopback too."""
+    """The city's token. A client on the same machine needs it too."""
 
 
 class Ask(Model, tag="ask", frozen=True):
     """A query, which gets one `Answered`."""
 
     ask_id: u32
-    """The client's own number for it."""
+    """A number that the client chooses, to match the answer to this query."""
     query: Query
 
 
@@ -53,9 +53,9 @@ class Answered(Model, tag="answered", frozen=True):
     """The reply to an `Ask`."""
 
     ask_id: u32
-    """The same as the `Ask` had."""
+    """The `ask_id` of the `Ask` that this answers."""
     as_of: u64
-    """The first seq of the ledger that the answer leaves out."""
+    """The answer reflects every event whose `seq` is below this number."""
     outcome: Outcome
 
 

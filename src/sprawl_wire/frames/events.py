@@ -1,4 +1,4 @@
-"""What a city tells its clients unasked."""
+"""The frames that a city sends without being asked."""
 
 from typing import TypeAlias
 
@@ -7,7 +7,7 @@ from .names import EventKind
 from .scalars import Address, B3Hash, IdemKey, RunId, idem_in, u32, u64
 
 RECORD_FORMAT = 2
-"""The `v` of the records that we write. We read every one from 1 up to it."""
+"""The `v` of the records that we write. We read every format from 1 up to this one."""
 
 
 class EventRecord(Model, tag="event", closed=True, frozen=True):
@@ -20,7 +20,7 @@ class EventRecord(Model, tag="event", closed=True, frozen=True):
     seq: u64
     """Its place in the ledger, from 0."""
     prev: B3Hash
-    """The BLAKE3 of the line before; all zeros on the first."""
+    """The BLAKE3 hash of the line before. The first record has all zeros."""
     t: u64
     """Unix milliseconds."""
     who: str
@@ -32,7 +32,7 @@ class EventRecord(Model, tag="event", closed=True, frozen=True):
 
     @property
     def idem(self) -> IdemKey | None:
-        """The key of the command that caused it, if one did."""
+        """The `idem` of the command that caused this event, if a command did."""
         return idem_in(self.data)
 
 

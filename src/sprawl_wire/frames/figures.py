@@ -22,11 +22,11 @@ class FiguresAsked(Model, frozen=True):
 
     id: str
     context_tokens: Window | None = None
-    """As the provider's list states it."""
+    """The figure in the provider's list of models."""
     max_output_tokens: Ceiling | None = None
-    """As the provider's list states it."""
+    """The figure in the provider's list of models."""
     tag: ModelTag | None = None
-    """The role that it would take, which finds its earlier registration."""
+    """The role that the model would take. It is used to find figures registered earlier."""
 
 
 class ModelFigures(Model, tag="model_figures", frozen=True):
@@ -65,7 +65,7 @@ class FiguresLine(Model, frozen=True):
 
     id: str
     window: WindowLine | None = None
-    """None when no rung states one."""
+    """It is unset if no rung of the ladder states a window."""
     ceiling: CeilingLine | None = None
     input: Defaulted[InputKinds] = InputKinds.TEXT
 

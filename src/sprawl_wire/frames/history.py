@@ -13,7 +13,7 @@ class History(Model, tag="history", frozen=True):
     """Ask for the records before a point in the ledger."""
 
     before: u64 | None = None
-    """The first seq to leave out. None asks for the newest records."""
+    """The first seq to leave out. Leave it unset to ask for the newest records."""
     limit: u32
 
 
@@ -22,7 +22,7 @@ class RunHistory(Model, tag="run_history", frozen=True):
 
     run: RunId
     before: u64 | None = None
-    """The first seq to leave out. None asks for the newest records."""
+    """The first seq to leave out. Leave it unset to ask for the newest records."""
     limit: u32
 
 
@@ -32,7 +32,7 @@ class HistoryAnswer(Model, tag="history", under="answer", frozen=True):
     records: _Records = ()
     """Oldest first."""
     earlier: u64 | None = None
-    """The `before` of the next page. None at the start of the ledger."""
+    """The `before` for the next page. It is unset at the start of the ledger."""
 
 
 class HistoryRange(Model, tag="history_range", frozen=True):
@@ -41,7 +41,7 @@ class HistoryRange(Model, tag="history_range", frozen=True):
     from_: u64
     to: u64
     limit: u32
-    """A city forces it into 1 to 500."""
+    """The most records to return. A city keeps it between 1 and 500."""
 
 
 class HistoryRangeAnswer(Model, tag="history_range", under="answer", frozen=True):
@@ -50,6 +50,6 @@ class HistoryRangeAnswer(Model, tag="history_range", under="answer", frozen=True
     from_: u64
     to: u64
     records: _Records = ()
-    """Oldest first, with no hole."""
+    """Oldest first, with no record skipped."""
     next: u64 | None = None
-    """The `from` of the next page. None at the end, and also if the city could read no further."""
+    """The `from` for the next page. It is unset at the end, or if the city could read no more."""

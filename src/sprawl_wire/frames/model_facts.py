@@ -97,10 +97,10 @@ class ModelFactsSummary(Model, frozen=True):
     max_output_tokens: Ceiling | None = None
     input_modalities: tuple[str, ...] = ()
     input_price: str | None = None
-    """As text, like every figure that could be a float."""
+    """The price as text, like every figure that could be a float."""
     output_price: str | None = None
     thinking: ThinkingOffer
     generation: GenerationAnswer
     canonical: str
-    """The model's canonical id; its own where no other is known."""
+    """The model's canonical id. If no other id is known, it is the model's own."""
     listing: Listing

@@ -17,7 +17,7 @@ Ceiling: TypeAlias = Named[int, integer("Ceiling", bits=64, least=1)]
 """The most tokens that one answer may have."""
 
 ProviderName: TypeAlias = Named[str, text("ProviderName")]
-"""An endpoint's name. Any text travels; settling applies its rule."""
+"""An endpoint's name. The wire takes any text, and the rules check the name later."""
 
 B3Hash: TypeAlias = Named[str, text("B3Hash", "[0-9a-f]{64}", "64 lower-case hex digits")]
 GitOid: TypeAlias = Named[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex digits")]

@@ -9,7 +9,7 @@ IN_FLIGHT_MAX = 256
 """The most calls at once that a city allows an endpoint."""
 
 ZERO_IS_NONE = ("timeout_ms", "stream_idle_timeout_ms", "max_in_flight")
-"""The fields in which 0 means the default. For retries it does not: there 0 means never."""
+"""The fields in which 0 means the default. In `request_max_retries`, 0 means no retry."""
 
 
 class Proxying(StrEnum):
@@ -40,7 +40,7 @@ class HeaderPair(Model, frozen=True):
 
     name: str
     value: Private[str]
-    """Literal text, or a `SecretRef` that is redeemed when the request is made."""
+    """Literal text, or a `SecretRef` that is replaced by its secret when the request is made."""
 
 
 class BodyOverride(Model, frozen=True):
@@ -57,9 +57,9 @@ class ProviderAccount(Model, frozen=True):
 
     id: AccountId
     reference: Private[SecretRef | None] = None
-    """None for an anonymous account."""
+    """Where the key is kept. An anonymous account has no reference."""
     header: Private[str | None] = None
-    """The header that carries the credential, if not the dialect's own."""
+    """The header that carries the credential, in place of the dialect's usual header."""
 
 
 class GenerationSettings(Model, frozen=True):
@@ -79,7 +79,7 @@ class GenerationSupport(Model, frozen=True):
 
 
 class ModelGeneration(Model, frozen=True):
-    """How one model of an endpoint is to generate."""
+    """The sampling settings and the output limit for one model of an endpoint."""
 
     model: str
     settings: Defaulted[GenerationSettings] = GenerationSettings()
@@ -88,26 +88,27 @@ class ModelGeneration(Model, frozen=True):
 
 
 class EndpointTuning(Model, frozen=True):
-    """One value for a probe and the calls after it, so that they can't disagree.
+    """An endpoint's settings. A probe and the calls after it share them, so they can't disagree.
 
     Zeros and blanks travel unchanged. `rules.settle_tuning` decides what they mean.
     """
 
     accounts: Omit[tuple[ProviderAccount, ...] | None] = None
-    """Credentials in order of use. None keeps those that the endpoint has."""
+    """The credentials, in order of use. If it is unset, the endpoint keeps its accounts."""
     label: str | None = None
-    """The name to show. None shows the endpoint's name."""
+    """The name to show. If it is unset, the endpoint's name is shown."""
     timeout_ms: u64 | None = None
-    """The deadline of a request that is not streamed. 0 is the default."""
+    """The deadline of a request that is not streamed. 0 means the default."""
     request_max_retries: u32 | None = None
-    """How often a failure is tried again. 0 is never, and none is no limit."""
+    """The most retries of one request, and 0 allows no retry. If it is unset, a city never gives
+    up, but `Attempts` stops after three failures that may have been billed or a minute of waits."""
     stream_idle_timeout_ms: u64 | None = None
-    """The longest silence in a streamed answer, not its total time. 0 is the default."""
+    """The longest silence in a streamed answer, not its total time. 0 means the default."""
     headers: tuple[HeaderPair, ...] = ()
     overrides: tuple[BodyOverride, ...] = ()
     proxying: Proxying | None = None
-    """None is `except_local`."""
+    """If it is unset, `except_local` applies."""
     max_in_flight: u32 | None = None
-    """The most calls at once, up to 256. 0 is the default."""
+    """The most calls at once, up to 256. 0 means the default."""
     account_retries: Omit[AccountRetries | None] = None
     generation: Omit[tuple[ModelGeneration, ...]] = ()

@@ -15,12 +15,12 @@ class Usage(PayloadModel, frozen=True):
     """The whole prompt. The two cache counts are parts of it."""
     output_tokens: u64
     cache_read_tokens: Omit[u64 | None] = None
-    """None was not reported, which differs from 0."""
+    """It is unset if the provider did not report it, which is not the same as 0."""
     cache_write_tokens: Omit[u64 | None] = None
-    """None was not reported, which differs from 0."""
+    """It is unset if the provider did not report it, which is not the same as 0."""
     dialect: Omit[DialectKind | None] = None
     v: Defaulted[Annotated[int, integer("UsageFormat", bits=1, least=1)]] = 1
-    """The format, which is always 1. A stored usage without it is of an older form."""
+    """The format, which is always 1. A stored usage with no `v` has an older form."""
 
     @staticmethod
     def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class ModelCalled(PayloadModel, kind=EventKind.MODEL_CALLED, frozen=True):
     """A run sent a request to its model."""
 
     provider_account: Omit[ServingAccount | None] = None
-    """Only for an endpoint that has accounts."""
+    """It is set only for an endpoint that has accounts."""
     segments: Defaulted[tuple[B3Hash, ...]] = ()
     """The hashes of the prompt's parts."""
     model: Defaulted[str] = ""
@@ -71,7 +71,7 @@ class ModelReturned(PayloadModel, kind=EventKind.MODEL_RETURNED, frozen=True):
     usage: Omit[Usage | None] = None
     stop: Omit[StopReason | None] = None
     billed_usd_micros: Omit[u64 | None] = None
-    """None for a call that had no price."""
+    """It is unset if the call had no price."""
     first_at: Omit[u64 | None] = None
     """When the first piece arrived, in Unix milliseconds."""
     first_us: Omit[u64 | None] = None
@@ -82,7 +82,7 @@ class CacheRenewed(PayloadModel, kind=EventKind.CACHE_RENEWED, frozen=True):
     """A request was sent only to keep a provider's prompt cache warm."""
 
     refused: Omit[Raw | None] = None
-    """Untyped, because old ones are not in today's form of a `Refusal`."""
+    """Why the request was refused. It is untyped, because older ledgers hold other forms."""
     usage: Omit[Usage | None] = None
     billed_usd_micros: Omit[u64 | None] = None
 

@@ -42,7 +42,7 @@ _FIGURE_SOURCES = tuple(FigureFrom)
 
 
 class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=True):
-    """An endpoint was registered, or replaced the one of that name."""
+    """An endpoint was registered, replacing any endpoint of the same name."""
 
     name: str
     base_url: Private[str]
@@ -52,7 +52,7 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
     models: tuple[str, ...] = ()
     auth: Private[Omit[SecretRef | None]] = None
     auth_header: Private[Omit[str | None]] = None
-    """The header that carries `auth` bare. None is `authorization: Bearer`, in every dialect."""
+    """The header that carries the key alone. If it is unset, `authorization: Bearer` is used."""
     probed: Defaulted[bool] = True
     """Whether the provider's own list held every model."""
     tuning: Annotated[EndpointTuning, StoredAs(Omit[StoredTuning], StoredTuning())] = (
@@ -61,7 +61,7 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
     facts_blob: Omit[B3Hash | None] = None
     """Where a city keeps the provider's facts about the models."""
     idem: Omit[IdemKey | None] = None
-    """The key of the command that caused it."""
+    """The `idem` of the command that caused this event."""
 
     @staticmethod
     def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
@@ -82,13 +82,13 @@ class EndpointAttached(PayloadModel, kind=EventKind.ENDPOINT_ATTACHED, frozen=Tr
 
 
 class ProbedModel(PayloadModel, frozen=True):
-    """What a provider's list says of one model. None, or no modalities, is unknown."""
+    """What a provider's list says of one model. What is unset or empty is unknown."""
 
     id: str
     context_tokens: Window | None = None
-    """A stored 0 reads as none."""
+    """A stored 0 reads as unset."""
     max_output_tokens: Ceiling | None = None
-    """A stored 0 reads as none."""
+    """A stored 0 reads as unset."""
     input_modalities: Defaulted[tuple[str, ...]] = ()
     input_price: str | None = None
     """As the provider wrote it, in no known unit."""
@@ -120,7 +120,7 @@ class ProbeFailure(PayloadModel, frozen=True):
     """Why a provider's list could not be read."""
 
     code: str
-    """An `ErrorCode`, or one that only a later city has."""
+    """An `ErrorCode`, or a code that only a later city has."""
     subject: str
 
 
@@ -135,7 +135,7 @@ class EndpointProbed(PayloadModel, kind=EventKind.ENDPOINT_PROBED, frozen=True):
     """How far the connection got."""
     failed: Omit[ProbeFailure | None] = None
     idem: Omit[IdemKey | None] = None
-    """The key of the command that caused it."""
+    """The `idem` of the command that caused this event."""
 
 
 class CeilingFrom(StrEnum):
@@ -156,21 +156,21 @@ class ModelSelected(PayloadModel, kind=EventKind.MODEL_SELECTED, frozen=True):
     endpoint: str
     model: str
     context_tokens: u64
-    """0 is unknown."""
+    """0 means that the window is unknown."""
     window_from: Omit[FigureFrom | None] = None
     max_output_tokens: Ceiling | None = None
-    """None is the provider's default."""
+    """If it is unset, the provider's default applies."""
     ceiling_from: Annotated[
         FigureFrom | None, StoredAs(Defaulted[CeilingFrom], CeilingFrom.REGISTERED)
     ] = None
     input: Defaulted[InputKinds] = InputKinds.TEXT
     input_price: u64 = 0
-    """In micro-dollars a million tokens, as are the other three."""
+    """All four prices are in micro-dollars per million tokens."""
     output_price: u64 = 0
     cache_read_price: u64 = 0
     cache_write_price: u64 = 0
     idem: Omit[IdemKey | None] = None
-    """The key of the command that caused it."""
+    """The `idem` of the command that caused this event."""
 
     @staticmethod
     def _from_stored(data: dict[str, Any]) -> dict[str, Any]:
@@ -196,11 +196,11 @@ class ModelSelected(PayloadModel, kind=EventKind.MODEL_SELECTED, frozen=True):
 
 
 class EndpointLost(PayloadModel, kind=EventKind.ENDPOINT_LOST, frozen=True):
-    """An endpoint was removed, and its choices with it."""
+    """An endpoint was removed, so its models no longer have their roles."""
 
     name: str
     idem: Omit[IdemKey | None] = None
-    """The key of the command that caused it."""
+    """The `idem` of the command that caused this event."""
 
 
 EndpointPayload: TypeAlias = EndpointAttached | EndpointProbed | ModelSelected | EndpointLost
