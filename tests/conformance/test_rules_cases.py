@@ -19,6 +19,10 @@ def test_setup(setup_case):
     check(setup_case)
 
 
+def test_keys(keys_case):
+    check(keys_case)
+
+
 def test_json_text(json_texts_case):
     text = json_texts_case["text"]
     assert (rules.override_value(text) != text) == json_texts_case["parses"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sprawl_wire.rules import reads_as_credential
-from sprawl_wire.rules.providers.credentials import entropy, is_credential_field
+from sprawl_wire.rules.providers.credentials import entropy
 from support import KEY, RANDOM_TEXT
 
 HEX = "0123456789abcdef" * 2
@@ -34,11 +34,6 @@ HEX = "0123456789abcdef" * 2
 )
 def test_what_reads_as_a_credential(text, verdict):
     assert reads_as_credential(text) is verdict
-
-
-def test_a_fields_name_is_judged_without_its_case_hyphens_and_underscores():
-    assert all(map(is_credential_field, ["X-Api-Key", "aws_access_key", "clientSecret"]))
-    assert not any(map(is_credential_field, ["prompt_cache_key", "max_tokens", "secrets"]))
 
 
 def test_entropy_uses_ten_fraction_bits():

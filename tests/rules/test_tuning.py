@@ -98,6 +98,13 @@ def test_a_header_is_refused_by_its_row_as_typed(name, value, field, saying):
         ("/azure/Client-Secret", "canary", "value"),
         ("/api_key", "secret:canary/a", "value"),
         ("/aws_session_token/", "canary", "value"),
+        ("/extra", '[{"a":{"X-Api-Key":"canary"}}]', "value"),
+        ("/extra", '{"clientSecret":1234}', "value"),
+        ("/password", "1234.5", "value"),
+        ("/token", RANDOM_TEXT, "value"),
+        ("/api_key/a", f'["{RANDOM_TEXT}"]', "value"),
+        (f"/token/{RANDOM_TEXT}", "1", "value"),
+        ("/extra", f'{{"signing_key":{{"a":"{RANDOM_TEXT}"}}}}', "value"),
     ],
 )
 def test_an_override_is_refused(pointer, value, field):
@@ -117,10 +124,14 @@ def test_what_only_resembles_a_credential_is_kept():
         header("x-monkey", "no secret: just a note"),
     ]
     overrides = [
-        override("/prompt_cache_key", "team"),
+        override("/prompt_cache_key", RANDOM_TEXT),
+        override("/user", RANDOM_TEXT),
+        override("/eos_token", "<|end|>"),
+        override("/schema", '{"properties":{"password":{"type":"string"}}}'),
+        override("/extra", '{"api_key":"","secret":true,"password":null,"secrets":"none"}'),
         override("/secret/level", "1"),
         override("/api_key", " "),
-        override("/a" * 126, "1"),
+        override("/a" * 126, "[" * 127 + "]" * 127),
     ]
     tuning = settled(headers=headers, overrides=overrides)
     assert (tuning.headers, tuning.overrides) == (tuple(headers), tuple(overrides))

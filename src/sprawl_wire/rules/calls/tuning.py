@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..._codec import MAX_DEPTH
-from ...errors import WireError, invalid
+from ...errors import invalid
 from ...frames.tuning import (
     IN_FLIGHT_MAX,
     ZERO_IS_NONE,
@@ -17,17 +17,21 @@ from ...frames.tuning import (
 from ..providers.credentials import (
     USE_A_REFERENCE,
     has_random_run,
-    is_credential_field,
+    holds_credential,
     is_credential_header,
     is_hex_key,
     reads_as_credential,
     refuse_key_shapes,
 )
 from ..text import ascii_lower, has_secret_ref, is_http_token, is_secret_ref, pieces, trim
-from .overrides import write_overrides
+from .overrides import override_value, write_overrides
 
 _SETTLE = "settle a tuning"
 _USE_HEADER = "use a header"
+_NOT_A_TOKEN = (
+    "this is not a header name",
+    "Use one or more letters, digits and !#$%&'*+-.^_`|~ with no colon or space.",
+)
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 _MOST_PIECES = MAX_DEPTH - 1
 _has_forbidden_control = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]").search
@@ -67,7 +71,7 @@ def settle_tuning_at(path: str, tuning: EndpointTuning) -> EndpointTuning:
 def check_header_name(path: str, name: str) -> None:
     """Raise `WireError` unless a request can carry this header, and its name is no key."""
     if not is_http_token(name):
-        raise _not_a_token(path)
+        raise invalid(_USE_HEADER, path, *_NOT_A_TOKEN)
     if ascii_lower(name) in _FRAMING_HEADERS:
         cause = "the HTTP client writes this header itself, and another would break each request"
         raise invalid(_USE_HEADER, path, cause, "Leave it out.")
@@ -96,7 +100,7 @@ def check_accounts(path: str, accounts: tuple[ProviderAccount, ...]) -> None:
             cause = "the account has a header and no reference"
             raise invalid(_SETTLE, f"{path}/{row}/header", cause, "Add one, or clear the header.")
         if account.header is not None and not is_http_token(account.header):
-            raise _not_a_token(f"{path}/{row}/header")
+            raise invalid(_USE_HEADER, f"{path}/{row}/header", *_NOT_A_TOKEN)
 
 
 def _headers(path: str, headers: tuple[HeaderPair, ...]) -> Iterator[HeaderPair]:
@@ -132,8 +136,8 @@ def _secret_problem(name: str, value: str) -> str | None:
 def _overrides(path: str, overrides: tuple[BodyOverride, ...]) -> tuple[BodyOverride, ...]:
     kept = {}
     for row, override in enumerate(overrides):
-        pointer, is_blank = trim(override.pointer), not trim(override.value)
-        if not pointer and is_blank:
+        pointer = trim(override.pointer)
+        if not pointer and not trim(override.value):
             continue
         keys, where = pieces(pointer), f"{path}/{row}/pointer"
         if not pointer.startswith("/") or not keys:
@@ -141,15 +145,13 @@ def _overrides(path: str, overrides: tuple[BodyOverride, ...]) -> tuple[BodyOver
             raise invalid(_SETTLE, where, cause, "Write one such as /temperature.")
         if len(keys) > _MOST_PIECES:
             raise invalid(_SETTLE, where, f"it has over {_MOST_PIECES} pieces", "Shorten it.")
-        if not is_blank and is_credential_field(keys[-1]):
-            cause = "this field carries a credential, and an override is stored and sent as typed"
+        written = override_value(override.value)
+        for key in reversed(keys):
+            written = {key: written}
+        if holds_credential(written):
+            cause = "it holds a credential, and an override is stored and sent as it was typed"
             raise invalid(_SETTLE, f"{path}/{row}/value", cause, USE_A_REFERENCE)
         unchanged = pointer == override.pointer
         kept[row] = override if unchanged else BodyOverride(pointer=pointer, value=override.value)
     write_overrides({}, kept.items(), path)  # Rows that clash even here would fail every call.
     return tuple(kept.values())
-
-
-def _not_a_token(path: str) -> WireError:
-    recovery = "Use one or more letters, digits and !#$%&'*+-.^_`|~ with no colon or space."
-    return invalid(_USE_HEADER, path, "this is not a header name", recovery)

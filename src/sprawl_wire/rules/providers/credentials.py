@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ..._codec import Model
 from ...errors import invalid
-from ..text import ascii_lower
+from ..text import ascii_lower, trim
 
 USE_A_REFERENCE = (
     "Give a key as the endpoint's secret or as a header's whole value, "
@@ -45,7 +45,7 @@ _label_backwards = re.compile(f"{_PADDING}[=:]{_PADDING}([A-Za-z0-9_.-]+)").matc
 _CREDENTIAL_HEADER_WORDS = frozenset(
     ["authorization", "auth", "cookie", "key", "apikey", "token", "secret", "password"]
 )
-_CREDENTIAL_FIELD_ENDINGS = (
+_SECRET_KEY_ENDINGS = (
     "apikey",
     "accesskey",
     "accesstoken",
@@ -97,9 +97,26 @@ def is_credential_header(name: str) -> bool:
     return ascii_lower(name).replace("_", "-").rpartition("-")[2] in _CREDENTIAL_HEADER_WORDS
 
 
-def is_credential_field(key: str) -> bool:
-    """By its ending, so `api_key` is one, and `prompt_cache_key` and `max_tokens` are not."""
-    return ascii_lower(key).replace("-", "").replace("_", "").endswith(_CREDENTIAL_FIELD_ENDINGS)
+def holds_credential(value: object, is_suspect: bool = False) -> bool:
+    """Whether a request's parsed body has a credential under a key that is named for one.
+
+    `api_key` may hold no text at all. `eos_token` is only suspect, so what it holds is scanned.
+    """
+    if isinstance(value, str):
+        return is_suspect and reads_as_credential(value)
+    if isinstance(value, list):
+        return any(holds_credential(item, is_suspect) for item in value)
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        name = ascii_lower(key).replace("-", "").replace("_", "")
+        is_secret = name.endswith(_SECRET_KEY_ENDINGS)
+        if is_secret and (type(inner) in (int, float) or (type(inner) is str and trim(inner))):
+            return True
+        may_be_secret = name.endswith(("token", "key")) and name != "promptcachekey"
+        if holds_credential(key, is_suspect):
+            return True
+        if holds_credential(inner, is_suspect or is_secret or may_be_secret):
+            return True
+    return False
 
 
 def refuse_key_shapes(action: str, path: str, model: Model) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._codec import codec_of
-from ...errors import WireError, invalid
+from ...errors import invalid
 from ...frames.hosts import KnownFace, KnownHost, KnownHostsAnswer
 from ...frames.scalars import DialectKind
 from ..text import CONTROLS, SURROGATES, WHITE_SPACE, ascii_lower, pieces, trim, whole_number
-from .credentials import has_key_shape, names_a_secret, reads_as_credential
+from .credentials import has_key_shape, has_random_run, names_a_secret, reads_as_credential
 from .hosts import Place, is_host_name, is_ipv6_address, place_of
 from .presets import BUILT_IN_PRESETS, Presets
 
@@ -22,6 +22,7 @@ CALL_PATHS = {
 _FACE = codec_of(DialectKind)
 _CALL_PIECES = {face: pieces(path) for face, path in CALL_PATHS.items()}
 _has_unfit_character = re.compile(f"[{WHITE_SPACE}{CONTROLS}{SURROGATES}]").search
+_has_placeholder = re.compile("[{}<>]").search
 _LAST_PORT = 65535
 _KEY_GOES_ELSEWHERE = "Take it out, and give the key as a reference in the form secret:realm/name."
 
@@ -86,7 +87,8 @@ def normalise_url(text: str, face: DialectKind, *, presets: Presets = BUILT_IN_P
     """
     text = trim(text)
     parts = slice_url(text)
-    _check(text, parts)
+    if problem := _text_problem(text, parts) or _host_problem(parts):
+        raise invalid("use the base URL", "/base_url", *problem)
     local = parts.local
     path, pasted_face = _without_call_paths(parts.path)
     face = pasted_face or _FACE.read(face)
@@ -136,40 +138,46 @@ def _face_at_end_of(path: list[str]) -> DialectKind | None:
     return None
 
 
-def _check(text: str, parts: UrlParts) -> None:
+def _text_problem(text: str, parts: UrlParts) -> tuple[str, str] | None:
+    """The cause and the recovery, if the URL would leak a key or was mistyped."""
     if parts.scheme not in (None, "http", "https"):
-        raise _refused("its scheme is not http or https", "Start it with https:// or http://.")
+        return "its scheme is not http or https", "Start it with https:// or http://."
     if "@" in parts.authority:
-        raise _refused("it has a user name or password before the host", _KEY_GOES_ELSEWHERE)
+        return "it has a user name or password before the host", _KEY_GOES_ELSEWHERE
     if parts.suffix and _carries_credential(parts.suffix):
-        raise _refused("its query or fragment carries a credential", _KEY_GOES_ELSEWHERE)
+        return "its query or fragment carries a credential", _KEY_GOES_ELSEWHERE
     # Lower-casing can make a key shape, and the result must normalise to itself.
     if has_key_shape(text) or has_key_shape(parts.authority):
-        raise _refused("it holds what looks like a key", _KEY_GOES_ELSEWHERE)
+        return "it holds what looks like a key", _KEY_GOES_ELSEWHERE
+    # Piece by piece, since a whole model name such as Mixtral-8x7B-Instruct can look random.
+    if has_random_run(re.sub("[/-]", " ", parts.path)):
+        return "its path holds what looks like a key", _KEY_GOES_ELSEWHERE
     if _has_unfit_character(text):
-        raise _refused("it holds white space or a control character", "Remove or escape that.")
+        return "it holds white space or a control character", "Remove or escape that."
     if "#" in parts.authority or "#" in parts.path:
-        raise _refused("it has a # before its ?", "Put the query first, or remove the fragment.")
-    _check_host(parts)
+        return "it has a # before its ?", "Put the query first, or remove the fragment."
+    if _has_placeholder(parts.path):
+        return "its path has a placeholder in { } or < >", "Fill in your own value."
+    return None
 
 
-def _check_host(parts: UrlParts) -> None:
+def _host_problem(parts: UrlParts) -> tuple[str, str] | None:
     host, port = parts.host_and_port()
     if not host:
-        raise _refused("it has no host", "Name one, such as api.example.test or [::1].")
+        return "it has no host", "Name one, such as api.example.test or [::1]."
     if parts.scheme is None and host in ("http", "https"):
-        raise _refused("its scheme is not followed by ://", "Start it with https:// or http://.")
+        return "its scheme is not followed by ://", "Start it with https:// or http://."
     if port is not None and whole_number(port, _LAST_PORT) is None:
-        cause = f"its port is not a number up to {_LAST_PORT}"
-        raise _refused(cause, "Fix the port, or leave it out.")
+        return f"its port is not a number up to {_LAST_PORT}", "Fix the port, or leave it out."
     if not parts.authority.startswith("["):
         if not is_host_name(host):
             recovery = "Use letters, digits, - _ and dots, or an IPv6 address in brackets."
-            raise _refused("its host has a character that no host name has", recovery)
+            return "its host has a character that no host name has", recovery
     elif not is_ipv6_address(host):
-        raise _refused("its brackets hold no IPv6 address", "Write one with no zone, as [::1].")
+        return "its brackets hold no IPv6 address", "Write one with no zone, as [::1]."
     elif port is None and parts.authority != f"[{host}]":
-        raise _refused("something other than a port follows its ]", "Write one such as [::1]:8080.")
+        return "something other than a port follows its ]", "Write one such as [::1]:8080."
+    return None
 
 
 def _carries_credential(suffix: str) -> bool:
@@ -178,7 +186,3 @@ def _carries_credential(suffix: str) -> bool:
         names_a_secret(name) or reads_as_credential(name) or reads_as_credential(value)
         for name, _, value in pairs
     )
-
-
-def _refused(cause: str, recovery: str) -> WireError:
-    return invalid("use the base URL", "/base_url", cause, recovery)
