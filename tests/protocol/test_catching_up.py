@@ -47,6 +47,20 @@ def test_a_hole_is_filled_out_of_sight(show_the_hole):
     assert sent(client) == []
 
 
+def test_it_is_caught_up_only_while_welcomed_with_no_known_record_missing():
+    client = sw.ClientProtocol(TOKEN, next_seq=1)
+    assert not client.caught_up
+    assert not greet(client, resume_from=1).caught_up
+    give(client, answer(asked(client), page(*events(1))))
+    give(client, event(seq=2))
+    assert client.caught_up
+    client.connected()
+    assert not client.caught_up
+    assert greet(client, resume_from=2).caught_up
+    give(client, event(seq=4))
+    assert not client.caught_up
+
+
 @pytest.mark.parametrize("seqs", [(0, 1), (0, 1, 3), (0, 0, 1)])
 def test_it_asks_again_from_where_a_page_stops_being_whole(seqs):
     client = live(5, next_seq=0)

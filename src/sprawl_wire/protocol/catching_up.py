@@ -41,6 +41,10 @@ class EventOrder:
         self._page_length = _LONGEST_PAGE
         self._asked: HistoryRange | None = None
 
+    @property
+    def is_behind(self) -> bool:
+        return self.next_seq < self._end
+
     def resume(self, welcome: Welcome) -> None:
         """Start on a new socket, unless the welcome shows a ledger that is not ours."""
         end = 0 if welcome.resume_from is None else welcome.resume_from + 1
@@ -81,7 +85,7 @@ class EventOrder:
 
     def next_page(self) -> HistoryRange | None:
         """The page to ask for, if the client is behind and is not waiting for one."""
-        if self._asked or self.next_seq >= self._end:
+        if self._asked or not self.is_behind:
             return None
         self._asked = HistoryRange(from_=self.next_seq, to=self._end - 1, limit=self._page_length)
         return self._asked

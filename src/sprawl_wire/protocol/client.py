@@ -100,6 +100,11 @@ class ClientProtocol:
         return self._state is _CLOSED
 
     @property
+    def caught_up(self) -> bool:
+        """Whether it is welcomed, and has delivered every record that the city is known to have."""
+        return self._state is _LIVE and not self._events.is_behind
+
+    @property
     def pending(self) -> tuple[Request, ...]:
         """The asks and commands that wait for a reply, oldest first."""
         return self._pending.awaiting_reply()
