@@ -71,6 +71,13 @@ def test_modalities_and_the_output_price_come_from_the_first_place_that_has_them
     assert read(**inner).input_modalities == ("image",)
 
 
+def test_anthropics_image_capability_counts_if_no_modality_is_listed():
+    sees, blind = ({"image_input": {"supported": value}} for value in (True, "true"))
+    assert read(capabilities=sees).input_modalities == ("image", "text")
+    assert read(capabilities=blind).input_modalities == ()
+    assert read(capabilities=sees, input_modalities=["text"]).input_modalities == ("text",)
+
+
 def test_openais_form_of_a_row_states_no_fact():
     assert read(object="model", created=1, owned_by="me") == rules.ProbedModel(id="m")
 

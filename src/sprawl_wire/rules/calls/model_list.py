@@ -14,6 +14,7 @@ from ..text import U64_MAX, ascii_lower, is_text, trim, whole_number
 from .endpoint import Endpoint
 
 _READ = "read a list of models"
+_CHECK = "Check the base URL, or attach the endpoint with its models in named."
 _MOST_PAGES = 16
 _PAGE_SIZE = 1000
 _ROWS = codec_of(tuple[ProbedModel, ...])
@@ -55,12 +56,13 @@ class ModelList:
             raise WireError(ErrorCode.E_INVALID_ARGS, _READ, "", "the list is whole", recovery)
         listed = page.get("data") if isinstance(page, dict) else page
         if not isinstance(listed, list):
-            raise _bad_page("", "the answer is not a list of models")
+            cause = "the answer is not a list of models"
+            raise WireError(ErrorCode.E_PROVIDER, _READ, "", cause, _CHECK)
         cursor = self._cursor_in(page)
         facts = list(map(_facts, listed))
         if None in facts:
-            path = "/data" if isinstance(page, dict) else ""
-            raise _bad_page(f"{path}/{facts.index(None)}", "this row has no id")
+            path = f"{'/data' if isinstance(page, dict) else ''}/{facts.index(None)}"
+            raise WireError(ErrorCode.E_PROVIDER, _READ, path, "this row has no id", _CHECK)
         self.rows = one_row_for_each_id(self.rows + _ROWS.read_parsed(facts))
         if cursor is None:
             self.url = None
@@ -77,21 +79,18 @@ class ModelList:
         if not is_text(cursor := page.get("last_id")):
             return None
         if cursor in self._cursors:
-            raise _bad_page("/last_id", "the provider gives the same page again")
-        if len(self._cursors) + 1 == _MOST_PAGES:
-            raise _bad_page("/has_more", f"the list has over {_MOST_PAGES} pages")
-        return cursor
+            path, cause = "/last_id", "the provider gives the same page again"
+        elif len(self._cursors) + 1 == _MOST_PAGES:
+            path, cause = "/has_more", f"the list has over {_MOST_PAGES} pages"
+        else:
+            return cursor
+        raise WireError(ErrorCode.E_PROVIDER, _READ, path, cause, _CHECK)
 
 
 def one_row_for_each_id(rows: Iterable[ProbedModel]) -> tuple[ProbedModel, ...]:
     """Sorted by id. Of a repeated id, the first row stays."""
     by_id = {row.id: row for row in reversed(list(rows))}
     return tuple(map(by_id.__getitem__, sorted(by_id)))
-
-
-def _bad_page(path: str, cause: str) -> WireError:
-    recovery = "Check the base URL, or attach the endpoint with its models in named."
-    return WireError(ErrorCode.E_PROVIDER, _READ, path, cause, recovery)
 
 
 def _facts(row: Any) -> dict[str, Any] | None:
@@ -109,6 +108,7 @@ def _facts(row: Any) -> dict[str, Any] | None:
         window = _first_count([row], ["max_model_len"])
     if window is None:
         window = _first_count([_inner(row, "meta")], ["n_ctx"])
+    image_input = _inner(_inner(row, "capabilities"), "image_input")  # Anthropic's.
     canonical = row.get("hugging_face_id")
     return {
         "id": model,
@@ -118,6 +118,7 @@ def _facts(row: Any) -> dict[str, Any] | None:
             _modalities(row.get("input_modalities"))
             or _modalities(_inner(row, "modalities").get("input"))
             or _modalities(architecture.get("input_modalities"))
+            or (["image", "text"] if image_input.get("supported") is True else [])
         ),
         "input_price": _price(row, pricing, "input_price") or _price(row, pricing, "prompt"),
         "output_price": _price(row, pricing, "output_price") or _price(row, pricing, "completion"),
