@@ -4,13 +4,14 @@ import argparse
 import platform
 from importlib.metadata import version
 
-from . import calls, commands, frames, ledger, protocol, rules
+from . import calls, commands, frames, ledger, protocol, responses, rules
 
 SUITES = {
     "frames": frames,
     "calls": calls,
     "protocol": protocol,
     "rules": rules,
+    "responses": responses,
     "ledger": ledger,
     "commands": commands,
 }

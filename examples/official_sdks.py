@@ -24,14 +24,14 @@ import openai
 from anthropic.types import Message
 from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
-from provider import Failed, hopeless, redeem, unsendable, usable_accounts, with_retries
+from provider import Failed, hopeless, parsed, redeem, unsendable, usable_accounts, with_retries
 
 import sprawl_wire as sw
-from gateway import asking, bill, main_call, show
+from gateway import asking, bill, book_in, show
 from sprawl_wire import rules
 
 Answer: TypeAlias = Message | ChatCompletion | Response
-ANSWERS = {
+ANSWERS: dict[sw.DialectKind, type[Answer]] = {
     sw.DialectKind.ANTHROPIC: Message,
     sw.DialectKind.OPEN_AI: ChatCompletion,
     sw.DialectKind.OPEN_AI_RESPONSES: Response,
@@ -64,19 +64,17 @@ def client_for(sdk: Any, endpoint: rules.Endpoint) -> Any:
     )
 
 
-async def post(body: Mapping[str, Any], endpoint: rules.Endpoint) -> Answer:
-    """Send `body` once, and give the SDK's own model of the answer. Raises `Failed`."""
+async def post(
+    body: Mapping[str, Any], endpoint: rules.Endpoint
+) -> tuple[Answer, rules.Completion]:
+    """Send `body` once. Gives the SDK's own model of the answer, and its usage, or `Failed`."""
     sdk: Any = anthropic if endpoint.face is sw.DialectKind.ANTHROPIC else openai
     async with client_for(sdk, endpoint) as client:
         try:
             async with asyncio.timeout(endpoint.timeout_ms / 1000):
-                answer = await client.post(
-                    endpoint.call_url, body=body, cast_to=ANSWERS[endpoint.face]
-                )
-            # Some relays send an error with the status 200.
-            if isinstance(answer, Answer) and not getattr(answer, "error", None):
-                return answer
-            failed = not_an_answer()
+                # As bytes, since the SDK would take an error with the status 200 for an answer.
+                data = await client.post(endpoint.call_url, body=body, cast_to=bytes)
+            return read_answer(data, endpoint.face)
         except sdk.APIStatusError as error:
             reply = error.response
             failed = Failed(rules.http_failure(reply.status_code, reply.headers, reply.content))
@@ -84,11 +82,19 @@ async def post(body: Mapping[str, Any], endpoint: rules.Endpoint) -> Answer:
             failed = failure_behind(error.__cause__)
         except TimeoutError:
             failed = Failed(rules.transport_failure("exchange"))
-        except h11.LocalProtocolError:
+        except (h11.LocalProtocolError, ValueError):
             failed = unsendable()
-        except (ValueError, RecursionError):
-            failed = not_an_answer()
     raise failed
+
+
+def read_answer(data: bytes, face: sw.DialectKind) -> tuple[Answer, rules.Completion]:
+    reader = rules.ResponseReader(face)
+    reader.feed(data)
+    if isinstance(outcome := reader.finish(), sw.Refusal):
+        raise Failed(outcome)
+    if not isinstance(fields := parsed(data), dict):
+        raise hopeless("a stream came, though none was asked for", "Use gateway.py for this host.")
+    return ANSWERS[face].model_construct(**fields), outcome
 
 
 def failure_behind(cause: BaseException | None) -> Failed:
@@ -100,19 +106,13 @@ def failure_behind(cause: BaseException | None) -> Failed:
     return Failed(rules.transport_failure("exchange" if connected else "connect"))
 
 
-def not_an_answer() -> Failed:
-    return hopeless("what came is not a model's answer", "Check the base URL and the model.")
-
-
 async def main(ledger: str, prompt: str) -> None:
-    call = main_call(ledger)
-    endpoint = call.endpoint
-    body = call.body(asking(prompt, endpoint.face))
-    answer = await with_retries(endpoint.attempts(usable_accounts(endpoint)), partial(post, body))
-    fields = answer.to_dict(warnings=False)
-    show("", json.dumps(fields, ensure_ascii=False))
-    usage = fields.get("usage")
-    show("", bill(None if usage is None else rules.read_usage(endpoint.face, usage), call.choice))
+    call = book_in(ledger).call(sw.ModelTag.MAIN)
+    body = call.body(asking(prompt, call.endpoint.face), stream=False)
+    attempts = call.endpoint.attempts(usable_accounts(call.endpoint))
+    answer, completion = await with_retries(attempts, partial(post, body))
+    show("", json.dumps(answer.to_dict(warnings=False), ensure_ascii=False))
+    show("", bill(call, completion))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import os
 import re
 import ssl
 import sys
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from functools import cache
@@ -24,11 +23,8 @@ from sprawl_wire import rules
 
 T = TypeVar("T")
 
-RETRY_FOR_SECONDS = 300
-"""From a request's first failure. With no `request_max_retries`, retries have no other end."""
-
 MAX_BODY_BYTES = 64 * 1024 * 1024
-"""The most that is held in memory of one page, one error or one line of a stream."""
+"""The most that is held in memory of one page, one error or one event of a stream."""
 
 # Faults of the request itself, which would fail again on every retry. httpx lets h11's through.
 UNSENDABLE = (
@@ -73,8 +69,11 @@ def variable_for(reference: str) -> str:
 def redeem(reference: str) -> str:
     secret = os.environ.get(variable_for(reference))
     if secret is None:
-        code = sw.ErrorCode.E_CREDENTIAL_MISSING
-        raise sw.WireError(code, "redeem a secret", "", "it is not set", "Set its variable.")
+        code, cause = (
+            sw.ErrorCode.E_CREDENTIAL_MISSING,
+            "a secret's environment variable is not set",
+        )
+        raise sw.WireError(code, "redeem a secret", "", cause, "Set it, and try again.")
     return secret
 
 
@@ -93,9 +92,8 @@ async def with_retries(
     """What `send` gives, once it does not raise `Failed`. Each retry is noted on standard error.
 
     Raises:
-        Failed: when the tuning says to give up, or `RETRY_FOR_SECONDS` would pass.
+        Failed: when `attempts` says to give up.
     """
-    deadline = None
     while True:
         try:
             return await send(attempts.endpoint)
@@ -104,9 +102,6 @@ async def with_retries(
         step = attempts.after(failure)
         if isinstance(step, sw.Refusal):
             raise Failed(step)
-        deadline = deadline or time.monotonic() + RETRY_FOR_SECONDS
-        if time.monotonic() + step.wait_ms / 1000 > deadline:
-            raise Failed(failure)
         account = f" as account {attempts.account}" if attempts.account else ""
         print(f"Retrying{account} in {step.wait_ms} ms: {failure.subject}.", file=sys.stderr)
         await asyncio.sleep(step.wait_ms / 1000)
@@ -195,10 +190,10 @@ def check_size(held: int) -> None:
         raise hopeless(f"the answer is over {MAX_BODY_BYTES} bytes", "Check the base URL.")
 
 
-def parsed(data: bytes | str) -> Any:
+def parsed(data: bytes) -> Any:
     """The JSON in `data`, or None if there is none."""
     try:
-        return json.loads(data)
+        return json.loads(data.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         return None
 

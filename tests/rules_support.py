@@ -27,6 +27,13 @@ def book_of(*events):
     return book
 
 
+def read_response(face, data, piece_size=None):
+    reader, size = rules.ResponseReader(face), piece_size or len(data) or 1
+    for start in range(0, len(data), size):
+        reader.feed(data[start : start + size])
+    return reader.finish()
+
+
 def tuned(**fields):
     return attach(tuning=sw.EndpointTuning(**fields))
 

@@ -66,12 +66,13 @@ def store(tmp_path, provider):
 
 @pytest.fixture
 def gateway(capfdbinary):
-    """Runs examples/gateway.py. Nothing that it notes may repeat a key or a provider's body."""
+    """Runs examples/gateway.py. Nothing that it prints may repeat a key or a provider's error."""
 
-    def run(ledger, *prompts):
-        status = asyncio.run(importlib.import_module("gateway").main(ledger, *prompts or ["hi"]))
+    def run(ledger, *prompts, **options):
+        main = importlib.import_module("gateway").main
+        status = asyncio.run(main(ledger, *prompts or ["hi"], **options))
         output, errors = (text.decode() for text in capfdbinary.readouterr())
-        assert "canary" not in errors
+        assert "canary" not in output + errors
         assert stand_in_provider.SECRET not in output + errors
         return Done(status, output.split("\n")[:-1], errors.splitlines())
 

@@ -8,7 +8,7 @@ import pytest
 import sprawl_wire as sw
 import stand_in_provider
 from sprawl_wire import rules
-from stand_in_provider import SECRET, STREAMS, TEXT, Reply, event, streamed, whole
+from stand_in_provider import ANSWERS, SECRET, STREAMS, TEXT, Reply, event, streamed, whole
 from tests.protocol.programs import run
 
 CHAT, MESSAGES, RESPONSES = STREAMS.values()
@@ -59,23 +59,52 @@ def test_a_stream_reads_alike_however_it_is_cut_into_pieces(store, provider, gat
 
 
 @pytest.mark.parametrize(
-    ("dialect", "pieces"),
+    ("dialect", "pieces", "saying"),
     [
-        ("open_ai", CHAT[:1]),
-        ("open_ai", []),
-        ("open_ai", [CHAT[0], {"error": {"message": "canary"}}, "[DONE]"]),
-        ("anthropic", MESSAGES[:-1]),
-        ("anthropic", [b"event: error\ndata: canary\n\n", *MESSAGES]),
-        ("open_ai_responses", [{"type": "response.failed"}, *RESPONSES]),
+        ("open_ai", [CHAT[0], b'data: {"canary'], "a broken stream"),
+        ("open_ai", [CHAT[0], {"error": "canary: overloaded"}, "[DONE]"], "an error inside"),
+        ("anthropic", MESSAGES[:-1], "a broken stream"),
+        ("open_ai_responses", [*RESPONSES[:2], {"type": "response.failed"}], "an error inside"),
     ],
 )
-def test_a_stream_that_ends_early_or_in_an_error_is_no_answer(
-    store, provider, gateway, dialect, pieces
+def test_nothing_is_sent_again_once_part_of_an_answer_is_relayed(
+    store, provider, gateway, dialect, pieces, saying
 ):
     provider.replies = [streamed(*pieces)]
-    done = gateway(store(dialect=dialect, tuning=ONCE))
-    assert done.status == 1
-    assert "a broken stream" in done.errors[0]
+    done = gateway(store(dialect=dialect))
+    (error,) = done.errors
+    assert (done.status, len(provider.posts)) == (1, 1)
+    assert saying in error
+    assert sum(TEXT in line for line in done.lines) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        streamed(b": canary\n\n", b'event: error\ndata: {"message":"canary: overloaded"}\n\n'),
+        streamed(b'data: {"choices":[{"delta":{"content":"canary'),
+        whole(b'{"error":{"code":503,\n\n"message":"canary"}}\n\n'),
+    ],
+    ids=["an error first", "half an event", "an error as JSON"],
+)
+def test_a_failure_before_that_is_retried_and_leaves_no_trace(store, provider, gateway, reply):
+    expected, provider.replies = gateway(store()).lines, [reply]
+    done = gateway(store())
+    assert (done.status, done.lines, len(done.errors)) == (0, expected, 1)
+
+
+def test_a_whole_answer_is_relayed_though_a_stream_was_asked_for(store, provider, gateway):
+    provider.replies = [whole(ANSWERS["/v1/chat/completions"])]
+    answer, bill = gateway(store()).lines
+    assert json.loads(answer) == ANSWERS["/v1/chat/completions"]
+    assert COUNTS in bill
+
+
+def test_a_silence_after_the_model_has_finished_does_not_spoil_its_answer(store, provider, gateway):
+    provider.replies = [streamed(*CHAT[:-1], 30)]
+    done = gateway(store(tuning={"stream_idle_timeout_ms": 300}))
+    assert (done.status, done.errors) == (0, [])
+    assert COUNTS in done.lines[-1]
 
 
 @pytest.mark.parametrize(
@@ -98,18 +127,15 @@ def test_where_an_answer_ends(store, provider, gateway, pieces, last_line):
 @pytest.mark.parametrize(
     ("reply", "saying"),
     [
-        (whole(b"<html>canary"), "not a stream"),
+        (whole(b"<img src=data:canary>\n\n"), "no answer in this dialect"),
         (whole({"error": "canary"}, 400), "HTTP 400"),
         (whole(b"{", 401, [("content-length", "9")]), "HTTP 401"),
         (Reply(307, headers=(("location", "/v1/messages"),)), "HTTP 307"),
         (whole({}, 429, [("retry-after", "86400")]), "HTTP 429"),
-        (streamed({"usage": {"prompt_tokens": "canary"}}, "[DONE]"), "/prompt_tokens"),
         (streamed(b"x" * 3000), "over 2000 bytes"),
     ],
 )
-def test_what_is_not_sent_again_though_retries_have_no_limit(
-    store, provider, gateway, plumbing, monkeypatch, reply, saying
-):
+def test_what_is_not_sent_again(store, provider, gateway, plumbing, monkeypatch, reply, saying):
     monkeypatch.setattr(plumbing, "MAX_BODY_BYTES", 2000)
     provider.replies = [reply]
     done = gateway(store())
@@ -118,13 +144,19 @@ def test_what_is_not_sent_again_though_retries_have_no_limit(
     assert saying in error
 
 
-def test_retries_with_no_limit_end_at_the_overall_deadline(store, gateway, plumbing, monkeypatch):
-    monkeypatch.setattr(plumbing, "RETRY_FOR_SECONDS", 1.4)
+def test_by_default_three_sends_that_may_have_been_billed_are_the_most(store, provider, gateway):
+    provider.replies = [streamed()] * 4
+    done = gateway(store())
+    assert [line.split()[0] for line in done.errors] == ["Retrying", "Retrying", "Gave"]
+    assert len(provider.posts) == 3
+
+
+def test_a_provider_that_is_not_listening(store, gateway):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
-        done = gateway(store(base_url=f"http://127.0.0.1:{not_listening.getsockname()[1]}"))
-    assert [line.split()[0] for line in done.errors] == ["Retrying", "Gave"]
-    assert "a failed connection" in done.errors[1]
+        url = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
+        done = gateway(store(base_url=url, tuning=ONCE))
+    assert "a failed connection" in done.errors[0]
 
 
 @pytest.mark.parametrize("header", [["Content-Length", "5"], ["transfer-encoding", "canary"]])

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import stand_in_provider
-from stand_in_provider import SECRET, TEXT, Reply, whole
+from stand_in_provider import SECRET, TEXT, Reply, streamed, whole
 
 PATHS = {
     "anthropic": "/v1/messages",
@@ -72,9 +72,10 @@ def test_an_endpoint_with_no_key_is_sent_none(store, provider, recipe, dialect):
 
 @each_sdk
 def test_an_answer_that_ends_in_half_an_emoji_is_printed(store, provider, recipe, dialect):
-    provider.replies = [whole({"id": "\ud83d"})]
+    sent = {"id": "\ud83d", "content": [], "choices": []}
+    provider.replies = [whole(sent)]
     answer, _ = recipe(store(dialect=dialect))
-    assert json.loads(answer) == {"id": "\ud83d"}
+    assert json.loads(answer) == sent
 
 
 @each_sdk
@@ -90,9 +91,10 @@ def test_the_tuning_decides_the_retries(store, provider, recipe, plumbing, diale
     ("reply", "tuning", "saying"),
     [
         (Reply(307, headers=(("location", "/v1/messages"),)), {}, "HTTP 307"),
-        (whole(b"<html>canary"), {}, "not a model's answer"),
-        (whole({"error": {"message": "canary"}}), {}, "not a model's answer"),
-        (whole(None), {}, "not a model's answer"),
+        (whole(b"<html>canary"), {}, "no answer in this dialect"),
+        (whole({"error": {"message": "canary"}}), {}, "an error inside"),
+        (whole(None), {}, "no answer in this dialect"),
+        (streamed("{}", "[DONE]"), {}, "a stream came"),
         (whole({}), {"extra_headers": [["content-length", "5"]]}, "HTTP can't carry"),
         (
             Reply(pieces=(b" ", 0.1) * 9),

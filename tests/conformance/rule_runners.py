@@ -1,4 +1,4 @@
-"""Runs a row of rules.jsonl, setup.jsonl or calls.jsonl: a function for each `rule`."""
+"""Runs a row that has the format of rules.jsonl: there is a function for each `rule`."""
 
 import copy
 import json
@@ -7,6 +7,7 @@ import pytest
 
 import sprawl_wire as sw
 import support
+from rules_support import read_response
 from sprawl_wire import rules
 
 ENDPOINT_ATTRIBUTES = [
@@ -67,10 +68,10 @@ def attached_payload(attach, served, ledger):
     return rules.attached_payload(command, rows, book_of(ledger)).value()
 
 
-def selected_payload(select, listed, ledger):
+def selected_payload(select, listed, ledger, prices=None):
     row = listed and read(sw.FiguresAsked, listed)
     command = read(sw.SelectModel, select)
-    return rules.selected_payload(command, book_of(ledger), listed=row).value()
+    return rules.selected_payload(command, book_of(ledger), listed=row, **prices or {}).value()
 
 
 def book_view(ledger):
@@ -117,7 +118,11 @@ def call_body(ledger, tag, body, stream):
 
 
 def read_usage(face, usage):
-    return {name: value for name, value in rules.read_usage(face, usage) if name != "v"}
+    return counts(rules.read_usage(face, usage))
+
+
+def counts(usage):
+    return usage and {name: value for name, value in usage if name != "v"}
 
 
 def verdict(failure):
@@ -136,14 +141,43 @@ def transport_failure(fault):
     return verdict(rules.transport_failure(fault))
 
 
-def attempts(ledger, name, usable, held, failures):
+def outcome_of_reading(face, body):
+    """The same outcome must come however the body is cut into pieces."""
+    data = body.encode()
+    outcome, *others = (read_response(face, data, size) for size in (None, 1, 2, 7, 100))
+    assert others == [outcome] * len(others)
+    return outcome
+
+
+def response(face, body):
+    outcome = outcome_of_reading(face, body)
+    if isinstance(outcome, sw.Refusal):
+        return verdict(outcome)
+    return {"usage": counts(outcome.usage), "stop": outcome.stop}
+
+
+def record(ledger, tag, account, body):
+    call = book_of(ledger).call(sw.ModelTag(tag))
+    outcome = body and outcome_of_reading(call.endpoint.face, body)
+    return {
+        "prices": list(call.prices.model_dump().values()),
+        "called": call.called(call.endpoint.attempts(held=account).endpoint).payload().value(),
+        "returned": call.returned(outcome).payload().value(),
+    }
+
+
+def attempts(ledger, name, usable, held, failures, **bound):
     """Each failure goes to two runs, whose random parts are the least and the most."""
     endpoint = book_of(ledger).endpoint(name)
-    runs = [endpoint.attempts(usable, held, random=lambda part=part: part) for part in (0, 1)]
+    runs = [
+        endpoint.attempts(usable, held, random=lambda part=part: part, **bound) for part in (0, 1)
+    ]
     first, steps = runs[0].account, []
     for row in failures:
         if "fault" in row:
             failure = rules.transport_failure(row["fault"])
+        elif "response" in row:
+            failure = outcome_of_reading(endpoint.face, row["response"])
         else:
             failure = rules.http_failure(row["status"], row.get("headers", {}), "")
         least, most = (run.after(failure) for run in runs)
@@ -175,6 +209,8 @@ RUNNERS = {
         http_failure,
         transport_failure,
         attempts,
+        response,
+        record,
     )
 }
 

@@ -92,6 +92,22 @@ def test_a_generation_row_is_refused(row, path):
         payload(tuned(generation=[good, {"model": "n"} | row]), ["m", "n"])
 
 
+@pytest.mark.parametrize(
+    ("pointer", "value", "field"),
+    [
+        ("/max_tokens", "canary", "value"),
+        ("/max_tokens/a", "1", "pointer"),
+        ("/model/a", "1", "pointer"),
+        ("/top_k/a", "1", "pointer"),
+    ],
+)
+def test_an_override_that_would_fail_every_call_is_refused(pointer, value, field):
+    generation = [{"model": "m", "settings": {"top_k": "4"}}]
+    command = tuned(generation=generation, overrides=[{"pointer": pointer, "value": value}])
+    with invalid(f"/tuning/overrides/0/{field}"):
+        payload(command, ["m"])
+
+
 def test_a_setting_that_the_presets_call_unsupported_needs_the_persons_word():
     def at_openai(**row):
         tuning = sw.EndpointTuning(generation=[{"model": "m", "settings": {"top_k": "4"}} | row])

@@ -1,81 +1,17 @@
-import json
-from http import HTTPStatus
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import sprawl_wire as sw
-from rules_support import tuned
+from rules_support import read_response, tuned
 from sprawl_wire import rules
 from support import refused
 
 BUSY, BAD_KEY, BAD_REQUEST = (rules.http_failure(status, {}, "") for status in (503, 401, 400))
 CUT = rules.transport_failure("cut")
+REPORTED = read_response("open_ai", b'{"error":"overloaded"}')
+WAIT_40_S = rules.http_failure(429, {"retry-after": "40"}, "")
 EXHAUSTED = "E_PROVIDER_ACCOUNTS_EXHAUSTED"
-
-
-def error(**fields):
-    return json.dumps({"error": {"message": "canary"} | fields})
-
-
-@pytest.mark.parametrize(
-    ("status", "body", "verdict"),
-    [
-        (400, "canary: Prompt is TOO long \ud800", "overflow no keep"),
-        (413, b"\xff context window", "overflow no keep"),
-        (400, "context_length_exceeded", "overflow no keep"),
-        (400, "maximum context length", "overflow no keep"),
-        (400, "exceed_context_size_error", "overflow no keep"),
-        (422, "context window", "refused no keep"),
-        (429, error(code="insufficient_quota"), "quota no advance"),
-        (429, error(code=None, type="insufficient_quota"), "quota no advance"),
-        (429, error(code="", type="insufficient_quota"), "refused yes keep"),
-        *[(429, odd, "refused yes keep") for odd in ("<html>", "null", "[]", '{"error":"x"}')],
-        (401, error(code="insufficient_quota"), "refused no advance"),
-        *[(status, "", "refused yes keep") for status in (408, 500, 599, HTTPStatus.BAD_GATEWAY)],
-        *[(status, "", "refused no keep") for status in (199, 300, 403, 499, 600)],
-    ],
-)
-def test_what_an_http_answer_means(status, body, verdict):
-    failure = rules.http_failure(status, {}, body)
-    kind, retry, account = verdict.split()
-    assert failure.provider.text == f'{{"kind":"{kind}","status":{status:d}}}'
-    assert (failure.code, failure.retry, failure.account) == ("E_PROVIDER", retry, account)
-    assert "canary" not in sw.encode(failure)
-
-
-@pytest.mark.parametrize(
-    ("status", "headers", "wait"),
-    [
-        (429, {"Retry-After": " 7 "}, 7000),
-        (503, {"retry-after": "7", "RETRY-AFTER-MS": "0"}, 0),
-        (503, {"retry-after": "7", "retry-after-ms": "2.5"}, 7000),
-        (503, {"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, None),
-        (503, {"retry-after": str(2**64 // 1000 + 1)}, None),
-        (400, {"retry-after": "7"}, None),
-    ],
-)
-def test_the_wait_that_a_provider_asks_for(status, headers, wait):
-    assert rules.http_failure(status, headers, "").retry_after_ms == wait
-
-
-def test_what_a_fault_of_transport_means():
-    failures = map(rules.transport_failure, ["connect", "exchange", "cut", "silence"])
-    assert [(failure.provider.value()["kind"], failure.retry) for failure in failures] == [
-        ("exchange", "yes"),
-        ("exchange", "unknown"),
-        ("cut", "unknown"),
-        ("silence", "unknown"),
-    ]
-
-
-def test_what_is_no_failure_is_refused():
-    for status in (200, 299):
-        with refused("", "success", "E_INVALID_ARGS"):
-            rules.http_failure(status, {}, "canary")
-    with refused("", "connect, exchange", "E_INVALID_ARGS"):
-        rules.transport_failure("canary")
 
 
 def endpoint(ids="", account=None, **tuning):
@@ -96,7 +32,17 @@ def steps(endpoint, failures, **options):
 @pytest.mark.parametrize(
     ("ids", "tuning", "failures", "expected"),
     [
-        ("", {}, [BUSY, CUT] * 5, "500 1000 2000 4000 8000 16000 32000 60000 60000 60000"),
+        ("", {}, [BUSY] * 7, "500 1000 2000 4000 8000 16000 E_PROVIDER"),
+        ("", {}, [CUT, BUSY, REPORTED, BUSY, CUT], "500 1000 2000 4000 E_PROVIDER"),
+        ("", {}, [WAIT_40_S] * 2, "40000 E_PROVIDER"),
+        (
+            "",
+            {"request_max_retries": 10},
+            [BUSY, CUT] * 5,
+            "500 1000 2000 4000 8000 16000 32000 60000 60000 60000",
+        ),
+        ("ab", {}, [WAIT_40_S] * 3, f"a40000 b0 {EXHAUSTED}"),
+        ("ab", {}, [REPORTED] * 4, f"a500 a1000 b0 {EXHAUSTED}"),
         ("", {"request_max_retries": 0}, [BUSY], "E_PROVIDER"),
         ("", {"request_max_retries": 2}, [BUSY] * 3, "500 1000 E_PROVIDER"),
         ("a", {}, [BAD_KEY], "E_PROVIDER"),
@@ -111,6 +57,19 @@ def steps(endpoint, failures, **options):
 )
 def test_the_steps_after_each_failure(ids, tuning, failures, expected):
     assert steps(endpoint(ids, **tuning), failures) == expected
+
+
+@pytest.mark.parametrize(
+    ("max_wait_ms", "failures", "expected"),
+    [
+        (1500, [BUSY] * 3, "500 1000 E_PROVIDER"),
+        (1499, [BUSY] * 2, "500 E_PROVIDER"),
+        (0, [BUSY], "E_PROVIDER"),
+        (None, [WAIT_40_S] * 3 + [CUT] * 3, "40000 40000 40000 4000 8000 E_PROVIDER"),
+    ],
+)
+def test_the_caller_bounds_the_waits_together(max_wait_ms, failures, expected):
+    assert steps(endpoint(), failures, max_wait_ms=max_wait_ms) == expected
 
 
 def test_a_wait_grows_by_up_to_half_and_is_at_least_what_was_asked_for():

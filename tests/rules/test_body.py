@@ -9,9 +9,9 @@ from support import invalid, refused
 OPENAI = "https://api.openai.com/v1"
 
 
-def call(ceiling=None, source="person", row=None, overrides=(), **stored):
+def call(ceiling=None, source="person", row=None, overrides=(), window=0, **stored):
     tuning = {"generation": [{"model": "m"} | row] if row else [], "overrides": overrides}
-    choice = selected(max_output_tokens=ceiling, ceiling_from=source)
+    choice = selected(max_output_tokens=ceiling, ceiling_from=source, context_tokens=window)
     return book_of(attached(tuning=tuning, **stored), choice).call(sw.ModelTag.MAIN)
 
 
@@ -35,7 +35,8 @@ def test_an_override_wins_over_the_generation_row_and_that_over_the_caller():
         (100, "person", 3, {"max_tokens": 5}, 3),
         (None, "provider", 3, {"max_tokens": 2}, 2),
         (100, "upstream", None, {"max_tokens": 500}, 100),
-        (100, "person", None, {"max_completion_tokens": 7, "max_output_tokens": 5}, 5),
+        (100, "person", None, {"max_tokens": 7, "max_output_tokens": 5}, 5),
+        (100, "person", 300, {}, 100),
         (100, "person", None, {"max_completion_tokens": None}, 100),
         (100, "person", None, {"max_tokens": 1}, 1),
         (100, "policy", None, {}, 100),
@@ -46,6 +47,61 @@ def test_an_override_wins_over_the_generation_row_and_that_over_the_caller():
 def test_which_ceiling_is_sent(chosen, source, output_tokens, callers, sent):
     made = call(chosen, source, {"output_tokens": output_tokens})
     assert made.body(callers) == {"model": "m", "max_tokens": sent}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "ceiling", "source", "callers", "sent"),
+    [
+        ("open_ai", 101, "upstream", {}, None),
+        ("open_ai", 200, "preset", {"max_tokens": 300}, 300),
+        ("open_ai", 100, "upstream", {}, 100),
+        ("open_ai", 101, "person", {}, 101),
+        ("open_ai", 101, "registered", {}, 101),
+        ("anthropic", 8192, "policy", {}, 50),
+        ("anthropic", 101, "upstream", {"max_tokens": 70}, 70),
+    ],
+)
+def test_a_ceiling_that_nobody_typed_leaves_room_for_a_prompt(
+    dialect, ceiling, source, callers, sent
+):
+    assert (
+        call(ceiling, source, window=101, dialect=dialect).body(callers).get("max_tokens") == sent
+    )
+
+
+@pytest.mark.parametrize(
+    ("stored", "callers", "sent"),
+    [
+        ({}, {"max_completion_tokens": 500}, {"max_completion_tokens": 100}),
+        ({"dialect": "anthropic"}, {"max_completion_tokens": 5}, {"max_tokens": 5}),
+        ({"base_url": OPENAI, "overrides": [["/max_tokens", "7"]]}, {}, {"max_tokens": 7}),
+        ({"overrides": [["/max_completion_tokens", "7"]]}, {}, {"max_completion_tokens": 7}),
+        (
+            {"overrides": [["/max_completion_tokens", "null"]]},
+            {},
+            {"max_tokens": 100, "max_completion_tokens": None},
+        ),
+        (
+            {"overrides": [["/max_completion_tokens", "7"], ["/max_tokens", "8"]]},
+            {},
+            {"max_tokens": 8, "max_completion_tokens": 7},
+        ),
+    ],
+)
+def test_which_key_a_chat_ceiling_has(stored, callers, sent):
+    assert call(100, **stored).body(callers) == {"model": "m"} | sent
+
+
+def test_a_chat_stream_asks_for_its_usage_whoever_turned_it_on():
+    options = {"include_usage": False, "x": 1}
+    sent = call().body({"stream": True, "stream_options": options})
+    assert (sent["stream_options"], options["include_usage"]) == (
+        {"include_usage": True, "x": 1},
+        False,
+    )
+    streaming = call(overrides=[["/stream", "true"]])
+    assert streaming.body({"stream_options": 7})["stream_options"] == {"include_usage": True}
+    assert streaming.body({"stream_options": options}, stream=False) == {"model": "m"}
 
 
 def test_with_no_ceiling_to_write_the_callers_stays_as_it_is():
@@ -81,7 +137,6 @@ def test_streaming_wins_over_an_override_and_the_callers_store_stays():
         *[({"ceiling": 9}, {"max_tokens": v}, "/max_tokens") for v in ("canary", 0, True, 5.0)],
         ({"dialect": "anthropic"}, {}, "/max_tokens"),
         ({"dialect": "anthropic"}, {"max_tokens": None}, "/max_tokens"),
-        ({"ceiling": 9, "row": {"output_tokens": 10}}, {}, "/tuning/generation/0/output_tokens"),
         ({"row": {"settings": {"top_p": "canary"}}}, {}, "/tuning/generation/0/settings/top_p"),
         (
             {"row": {"settings": {"top_k": "4"}}, "base_url": OPENAI},

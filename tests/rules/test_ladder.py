@@ -107,7 +107,9 @@ def test_a_model_on_this_machine_gets_no_hosted_models_figures():
 
 
 def test_a_selections_payload():
-    payload = rules.selected_payload(select(), book_of(attached()), listed=None, output_price=15)
+    payload = rules.selected_payload(
+        select(), book_of(attached()), listed=None, input_price=0, output_price=15
+    )
     assert payload.value() == PRICES | {
         "tag": "main",
         "endpoint": "house",
@@ -124,7 +126,8 @@ def test_a_selections_payload():
     ("given", "prices"),
     [
         ({}, [3_000_000, 15_000_000, 300_000, 3_750_000]),
-        ({"input_price": 0}, [0, 0, 0, 0]),
+        ({"input_price": 0, "output_price": 0}, [0, 0, 0, 0]),
+        ({"input_price": 5, "output_price": 9, "cache_read_price": 0}, [5, 9, 0, 5]),
         (dict(zip(PRICES, [1, 2, 3, 4], strict=True)), [1, 2, 3, 4]),
     ],
 )
@@ -132,6 +135,22 @@ def test_the_prices_are_the_catalogues_unless_any_is_given(given, prices):
     book = book_of(attached(models=["claude-sonnet"]))
     data = rules.selected_payload(select(model="claude-sonnet"), book, None, **given).value()
     assert [data[name] for name in PRICES] == prices
+
+
+@pytest.mark.parametrize("given", PRICES)
+def test_no_price_of_0_is_made_up(given):
+    with invalid("", "both input_price and output_price"):
+        rules.selected_payload(select(), book_of(attached()), None, **{given: 5})
+
+
+@pytest.mark.parametrize(
+    ("earlier", "price"),
+    [({"output_price": 9}, 9), ({}, 15_000_000), ({"output_price": 9, "tag": "ocr"}, 15_000_000)],
+)
+def test_selecting_the_same_model_again_keeps_its_prices(earlier, price):
+    model = "claude-sonnet"
+    book = book_of(attached(models=[model]), selected(model=model, **earlier))
+    assert rules.selected_payload(select(model=model), book, None).value()["output_price"] == price
 
 
 def test_a_stored_model_that_looks_like_a_key_cannot_be_selected():

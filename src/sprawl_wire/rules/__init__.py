@@ -27,11 +27,11 @@ from ..frames.payloads.endpoints import (
 )
 from ..frames.tuning import IN_FLIGHT_MAX
 from .accounting.meter import Meter, Spend, spending
-from .calls.attempts import Again, Attempts
 from .calls.call import Call
-from .calls.endpoint import Endpoint
+from .calls.endpoint import Attempts, Endpoint
 from .calls.model_list import ModelList
 from .calls.overrides import apply_overrides, override_value
+from .calls.retries import Again
 from .calls.tuning import settle_tuning
 from .ledger.book import Book
 from .ledger.chain import TornTail, read_ledger
@@ -41,6 +41,7 @@ from .providers.credentials import reads_as_credential
 from .providers.failures import http_failure, transport_failure
 from .providers.presets import BUILT_IN_PRESETS, Presets
 from .providers.prices import Prices, cost
+from .providers.responses import Completion, ResponseReader
 from .providers.urls import BaseUrl, answer_known_hosts, normalise_url
 from .providers.usage import read_usage
 from .setup.attaching import attached_payload
@@ -56,6 +57,7 @@ __all__ = [
     "Book",
     "CacheRenewed",
     "Call",
+    "Completion",
     "ConnectionKind",
     "EmbeddingCalled",
     "Endpoint",
@@ -74,6 +76,7 @@ __all__ = [
     "Prices",
     "ProbeFailure",
     "ProbedModel",
+    "ResponseReader",
     "ServingAccount",
     "Spend",
     "StopReason",

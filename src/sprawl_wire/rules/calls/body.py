@@ -19,13 +19,16 @@ from .overrides import shallow_copy, write_overrides
 
 _WRITE = "write a request's body"
 _CEILING_KEYS = tuple(map(str, CeilingKey))
+_CHAT_CEILING_KEYS = {"max_tokens", "max_completion_tokens"}
 _NO_CEILING = "it is not a whole number from 1 up"
+_NOT_FROM_A_PERSON = (FigureFrom.UPSTREAM, FigureFrom.PRESET, FigureFrom.POLICY)
 
 
 def tuned_body(
     body: Mapping[str, Any],
     tuning: EndpointTuning,
     form: BodyFormat,
+    face: DialectKind,
     choice: ModelSelected | None = None,
 ) -> dict[str, Any]:
     """A copy of `body` with the tuning written in. A `choice` adds its model and its ceiling."""
@@ -33,59 +36,77 @@ def tuned_body(
     ceiling, is_a_guess = None, False
     if choice:
         result["model"] = choice.model
-        ceiling, is_a_guess = choice.max_output_tokens, choice.ceiling_from is FigureFrom.POLICY
+        ceiling, is_a_guess = _chosen_ceiling(choice, face)
 
     model = result.get("model")
     for number, row in enumerate(tuning.generation):
         if row.model == model:
-            path = f"/tuning/generation/{number}"
-            result |= settings_of(path, row, form.support)
-            if row.output_tokens:
-                if ceiling and not is_a_guess and row.output_tokens > ceiling:
-                    cause = f"it is above the chosen model's ceiling of {ceiling}"
-                    recovery = "Lower it, or select the model with a higher ceiling."
-                    raise invalid(_WRITE, f"{path}/output_tokens", cause, recovery)
-                ceiling, is_a_guess = row.output_tokens, False
+            result |= settings_of(f"/tuning/generation/{number}", row, form.support)
+            if stated := row.output_tokens:
+                ceiling = min(stated, ceiling) if ceiling and not is_a_guess else stated
+                is_a_guess = False
             break
 
     if ceiling:
         callers = _take_ceilings(result)
-        result[form.ceiling_key] = min(callers if callers and is_a_guess else [ceiling, *callers])
+        # Some models behind Azure or a relay refuse `max_tokens`, and only the caller can know.
+        keeps_key = face is DialectKind.OPEN_AI and "max_completion_tokens" in callers
+        key = "max_completion_tokens" if keeps_key else form.ceiling_key
+        asked = min(callers.values(), default=ceiling)
+        result[key] = asked if is_a_guess else min(asked, ceiling)
     write_overrides(result, enumerate(tuning.overrides), "/tuning/overrides")
     return result
 
 
 def finish_call(
-    body: dict[str, Any], tuning: EndpointTuning, form: BodyFormat, face: DialectKind, stream: bool
+    body: dict[str, Any],
+    tuning: EndpointTuning,
+    form: BodyFormat,
+    face: DialectKind,
+    stream: bool | None,
 ) -> None:
-    """Check a tuned body's ceiling, and add what a call in this dialect needs."""
+    """Leave one good ceiling in a tuned body, and add what a call in this dialect needs."""
     key = form.ceiling_key
-    if key in body and not _is_ceiling(body[key]):
-        # If an override wrote it, the last such is at fault. The caller's own value may stay.
-        for row, override in reversed(list(enumerate(tuning.overrides))):
-            if pieces(override.pointer)[0] == key:
-                recovery = "Write a ceiling such as 4096, or remove the override."
-                raise invalid(_WRITE, f"/tuning/overrides/{row}/value", _NO_CEILING, recovery)
-    if face is DialectKind.ANTHROPIC and body.get(key) is None:
-        recovery = "Put one in the body, or select the model with a ceiling."
-        raise invalid(_WRITE, f"/{key}", "the messages dialect demands a ceiling", recovery)
-    if face is DialectKind.OPEN_AI_RESPONSES:
-        body.setdefault("store", False)  # The provider would keep the conversation.
+    last_override_of = {pieces(row.pointer)[0]: n for n, row in enumerate(tuning.overrides)}
+    if key in last_override_of and not _is_ceiling(body[key]):
+        path = f"/tuning/overrides/{last_override_of[key]}/value"
+        raise invalid(_WRITE, path, _NO_CEILING, "Write a ceiling such as 4096, or remove the row.")
     if stream:
         body["stream"] = True
-        if face is DialectKind.OPEN_AI:  # Its streams report usage only when asked.
-            body["stream_options"] = {"include_usage": True}
+    elif stream is not None:
+        body.pop("stream", None)
+        body.pop("stream_options", None)
+
+    if face is DialectKind.OPEN_AI:
+        overridden = _CHAT_CEILING_KEYS & last_override_of.keys()
+        if any(_is_ceiling(body[key]) for key in overridden):
+            for other in _CHAT_CEILING_KEYS - overridden:  # Providers refuse two ceilings.
+                body.pop(other, None)
+        if body.get("stream") is True:  # A chat stream reports its usage only when asked.
+            options = options if isinstance(options := body.get("stream_options"), Mapping) else {}
+            body["stream_options"] = {**options, "include_usage": True}
+    elif face is DialectKind.OPEN_AI_RESPONSES:
+        body.setdefault("store", False)  # The provider would keep the conversation.
+    elif body.get(key) is None:
+        recovery = "Put one in the body, or select the model with a ceiling."
+        raise invalid(_WRITE, f"/{key}", "the messages dialect demands a ceiling", recovery)
 
 
-def _take_ceilings(body: dict[str, Any]) -> list[int]:
-    """Remove the caller's ceilings, under whichever key. A `null` is no ceiling."""
-    ceilings = []
-    for key in _CEILING_KEYS:
-        if (value := body.pop(key, None)) is None:
-            continue
+def _chosen_ceiling(choice: ModelSelected, face: DialectKind) -> tuple[int | None, bool]:
+    """The choice's ceiling, and whether it is only a guess that any stated one replaces."""
+    ceiling, window = choice.max_output_tokens, choice.context_tokens
+    if ceiling and 0 < window <= ceiling and choice.ceiling_from in _NOT_FROM_A_PERSON:
+        # It would leave no room for a prompt. Only the messages dialect must have a ceiling.
+        return max(window // 2, 1) if face is DialectKind.ANTHROPIC else None, True
+    return ceiling, choice.ceiling_from is FigureFrom.POLICY
+
+
+def _take_ceilings(body: dict[str, Any]) -> dict[str, int]:
+    """Remove the caller's ceilings, and give them by their keys. A `null` is no ceiling."""
+    ceilings = {key: value for key in _CEILING_KEYS if (value := body.pop(key, None)) is not None}
+    for key, value in ceilings.items():
         if not _is_ceiling(value):
             raise invalid(_WRITE, f"/{key}", _NO_CEILING, "Pass an int, or leave it out.")
-        ceilings.append(value)
     return ceilings
 
 

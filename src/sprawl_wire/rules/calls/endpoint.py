@@ -14,8 +14,8 @@ from ..providers.hosts import Place
 from ..providers.presets import BodyFormat, Presets
 from ..providers.urls import CALL_PATHS, request_url, slice_url
 from ..text import ascii_lower, has_control, is_secret_ref, is_text, trim
-from .attempts import Attempts
 from .body import tuned_body
+from .retries import Retries
 
 _TIMEOUT_MS = 120_000
 _IN_FLIGHT_LOCAL, _IN_FLIGHT_REMOTE = 4, 16
@@ -91,7 +91,7 @@ class Endpoint:
 
     @property
     def request_max_retries(self) -> int | None:
-        """0 means ask once, and None means no limit."""
+        """The most sends after the first. With None, the bounds of `attempts` apply."""
         return self.tuning.request_max_retries
 
     @property
@@ -172,27 +172,30 @@ class Endpoint:
         Raises:
             WireError: `E_CONFIG_INVALID` if a ceiling, a setting or an override can't be sent.
         """
-        return tuned_body(body, self.tuning, self.body_format)
+        return tuned_body(body, self.tuning, self.body_format, self.face)
 
     def attempts(
         self,
         usable: Iterable[str] | None = None,
         held: str | None = None,
         *,
+        max_wait_ms: int | None = 60_000,
         random: Callable[[], float] = _random,
-    ) -> Attempts:
+    ) -> "Attempts":
         """Start to count the sends of one request.
 
         Args:
             usable: the ids of the accounts that may be used. By default all may.
             held: the account to start on if it is usable, such as the one that last answered.
                 By default it is this endpoint's own.
+            max_wait_ms: the most that the waits between sends may add up to, or None for no bound.
+                It applies only if the tuning has no `request_max_retries`.
             random: gives a number from 0 up to 1, for the random part of a wait.
 
         Raises:
             WireError: `E_PROVIDER_ACCOUNTS_EXHAUSTED` if there are accounts and none is usable.
         """
-        return Attempts(self, usable, held or self.account, random)
+        return Attempts(self, usable, held or self.account, max_wait_ms, random)
 
     def _credential_path(self) -> str:
         """Where an attach gives the credential in use, for errors."""
@@ -200,6 +203,19 @@ class Endpoint:
             if account.id == self.account:
                 return f"/tuning/accounts/{row}/reference"
         return "/secret"
+
+
+class Attempts(Retries):
+    """The sends of one request, from the first to its answer. Get one from `Endpoint.attempts`."""
+
+    def __init__(self, endpoint: Endpoint, *options: Any) -> None:
+        super().__init__(endpoint.tuning, *options)
+        self._endpoint = endpoint
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """The endpoint, with the credential of the account to use now."""
+        return self._endpoint.with_account(self.account)
 
 
 def stored_endpoint(stored: EndpointAttached, account: str | None, presets: Presets) -> Endpoint:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from itertools import filterfalse
+from typing import Any
 
 from ..._codec import Payload, codec_of
-from ...errors import ErrorCode, WireError, invalid
+from ...errors import invalid, mismatch
 from ...frames.commands import AttachEndpoint
 from ...frames.payloads.endpoints import EndpointAttached, ProbedModel
 from ...frames.scalars import ModelTag
+from ..calls.body import finish_call
 from ..calls.endpoint import Endpoint
 from ..calls.generation import settings_of
+from ..calls.overrides import write_overrides
 from ..ledger.book import Book
 from ..providers.credentials import has_key_shape
 from ..providers.presets import BUILT_IN_PRESETS, Presets
@@ -35,7 +38,7 @@ def attached_payload(
 
     Raises:
         WireError: `E_CONFIG_INVALID` for what `settle` refuses, if no model is admitted or a
-            chosen one is dropped, or if a `generation` row could not be sent.
+            chosen one is dropped, or if a `generation` row or an override could not be sent.
     """
     endpoint = settle_with_own_credential(attach, book, presets)
     if served is None:
@@ -49,7 +52,7 @@ def attached_payload(
         if choice and choice.endpoint == attach.name and choice.model not in admitted:
             cause = f"it drops the model that is chosen as {tag}"
             raise invalid(_ATTACH, "/admit", cause, "Admit that model, or choose another first.")
-    _check_generation(endpoint, admitted, presets)
+    _check_bodies(endpoint, admitted, presets)
     own = endpoint.credential
     return EndpointAttached(
         name=endpoint.name,
@@ -66,7 +69,7 @@ def attached_payload(
 def _listed_ceilings(served: Iterable[str | ProbedModel]) -> dict[str, int | None]:
     """Each served id, with the ceiling in its first row."""
     if isinstance(served, str):
-        raise WireError(ErrorCode.E_WIRE_MISMATCH, _ATTACH, "", "expected a list of served models")
+        raise mismatch(_ATTACH, "", "expected a list of served models")
     rows = list(served)
     ids = _MODEL_IDS.read([row.id if isinstance(row, ProbedModel) else row for row in rows])
     listed = {r.id: r.max_output_tokens for r in reversed(rows) if isinstance(r, ProbedModel)}
@@ -97,22 +100,24 @@ def _admit_unread(attach: AttachEndpoint, book: Book) -> tuple[tuple[str, ...], 
     return models, earlier is not None and earlier.probed and set(earlier.models).issuperset(models)
 
 
-def _check_generation(
-    endpoint: Endpoint, admitted: dict[str, int | None], presets: Presets
-) -> None:
-    """`admitted` has each model's listed ceiling, if the provider gives one."""
+def _check_bodies(endpoint: Endpoint, admitted: dict[str, int | None], presets: Presets) -> None:
+    """Refuse a tuning that can't be written into a body. `admitted` has the listed ceilings."""
     url = slice_url(endpoint.base_url)
     prefixes = presets.prefixes_at(url.host, url.local)
     seen = set()
+    body: dict[str, Any] = {"model": "", endpoint.body_format.ceiling_key: 1}
     for number, row in enumerate(endpoint.tuning.generation):
         path, model = f"/tuning/generation/{number}", row.model
         if model in seen or model not in admitted:
             cause = "it has an earlier row" if model in seen else "it is not admitted"
             raise invalid(_ATTACH, f"{path}/model", cause, "Keep one row for each admitted model.")
         seen.add(model)
-        settings_of(path, row, endpoint.body_format.support)
+        body |= settings_of(path, row, endpoint.body_format.support)
         known = filter(None, [prefixes.find(model), presets.catalogue.get(model)])
         ceiling = next(filter(None, [admitted[model], *(each.ceiling for each in known)]), None)
         if ceiling and (row.output_tokens or 0) > ceiling:
             cause = f"it is above this model's ceiling of {ceiling}"
             raise invalid(_ATTACH, f"{path}/output_tokens", cause, "Lower it, or clear it.")
+    # An override that clashes with what we write ourselves would fail every call.
+    write_overrides(body, enumerate(endpoint.tuning.overrides), "/tuning/overrides")
+    finish_call(body, endpoint.tuning, endpoint.body_format, endpoint.face, stream=None)

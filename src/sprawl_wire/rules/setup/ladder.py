@@ -1,6 +1,7 @@
 """One ladder for a model's figures, so that a form's placeholder is what a pick then records."""
 
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from ..._codec import Payload, codec_of
@@ -28,6 +29,8 @@ _SELECT = "select a model"
 _ANSWER = codec_of(ModelFiguresAnswer)
 _NOTHING_KNOWN = CatalogueRow(id="")
 _PROVIDER_DEFAULT = ProviderDefault()
+_PRICES = ("input_price", "output_price", "cache_read_price", "cache_write_price")
+_prices_in = attrgetter(*_PRICES)
 _FROM_A_PERSON = (FigureFrom.PERSON, FigureFrom.REGISTERED)
 
 
@@ -128,11 +131,12 @@ def selected_payload(
     """The data of `model_selected`.
 
     `listed` is the provider's list row for this model, or None if it has none. Prices are
-    micro-dollars a million tokens. With none given they are the catalogue's; otherwise one that
-    is left out is 0.
+    micro-dollars a million tokens, and the two cache prices default to `input_price`. With no
+    price given, the model keeps those that it has in this role, or else gets the catalogue's.
 
     Raises:
-        WireError: `E_CONFIG_INVALID` unless the endpoint is attached and has the model.
+        WireError: `E_CONFIG_INVALID` unless the endpoint is attached and has the model, or if
+            `input_price` or `output_price` is missing from the prices that are given.
     """
     refuse_key_shapes(_SELECT, "", select)
     stored = book.attached(select.endpoint)
@@ -149,14 +153,15 @@ def selected_payload(
     ladder = _Ladder(stored.name, stored.base_url, stored.dialect, book, presets)
     line = FiguresLine(**ladder.climb(row, select))
     window, ceiling = line.window, line.ceiling if isinstance(line.ceiling, Sent) else None
-    prices = {
-        "input_price": input_price,
-        "output_price": output_price,
-        "cache_read_price": cache_read_price,
-        "cache_write_price": cache_write_price,
-    }
-    given: dict[str, Any] = {name: price for name, price in prices.items() if price is not None}
-    known = presets.catalogue.get(select.model, _NOTHING_KNOWN)
+    prices: tuple[Any, ...] = input_price, output_price, cache_read_price, cache_write_price
+    if all(price is None for price in prices):
+        earlier = book.registered(select.tag, select.endpoint, select.model)
+        rows = filter(None, [earlier, presets.catalogue.get(select.model)])
+        prices = next((known for known in map(_prices_in, rows) if any(known)), (0, 0, 0, 0))
+    elif input_price is None or output_price is None:
+        cause = "once a price is given, both input_price and output_price are needed"
+        raise invalid(_SELECT, "", cause, "Give both. A price of 0 means free.")
+    stated: list[Any] = [input_price if price is None else price for price in prices]
     return ModelSelected(
         tag=select.tag,
         endpoint=select.endpoint,
@@ -166,5 +171,5 @@ def selected_payload(
         max_output_tokens=ceiling.tokens if ceiling else None,
         ceiling_from=ceiling.from_ if ceiling else None,
         input=line.input,
-        **(given or {name: getattr(known, name) for name in prices}),
+        **dict(zip(_PRICES, stated, strict=True)),
     ).payload()
