@@ -4,6 +4,7 @@ import ast
 import runpy
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -15,41 +16,61 @@ from sprawl_wire import _codec
 PACKAGE = Path(sprawl_wire.__file__).parent
 LAYERS = [
     *("_version", "errors", "_codec", "frames", "framing", "handshake", "protocol"),
-    "__init__",  # `import sprawl_wire` gathers all that comes before.
-    *("rules", "contract", "cli", "testing", "__main__"),
+    "",  # `import sprawl_wire` gathers all that comes before.
+    *(f"rules.{part}" for part in ("text", "providers", "calls", "ledger", "setup", "accounting")),
+    *("rules", "contract", "contract.gate", "cli", "testing", "__main__"),
 ]
-MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
+FILES = {
+    ".".join(
+        part for part in path.relative_to(PACKAGE).with_suffix("").parts if part != "__init__"
+    ): path
+    for path in sorted(PACKAGE.rglob("*.py"))
+}
+"""By each module's dotted name inside the package."""
 
 
-def layer_of(steps):
-    """`steps` is a dotted path inside the package. What is no layer is a name in `__init__`."""
-    return steps[0] if steps and steps[0] in LAYERS else "__init__"
+def longest_prefix(name, among):
+    while name not in among:
+        name = name.rpartition(".")[0]
+    return name
+
+
+def layer_of(name):
+    return LAYERS.index(longest_prefix(name, LAYERS))
 
 
 def imports_of(module):
-    """Each dotted path inside the package that `module` imports, even within a function."""
-    package = ".".join(["sprawl_wire", *module.parent.parts])
-    for node in ast.walk(ast.parse((PACKAGE / module).read_bytes())):
+    """Each dotted name inside the package that `module` imports, even within a function."""
+    package = ".".join(FILES[module].relative_to(PACKAGE.parent).parent.parts)
+    for node in ast.walk(ast.parse(FILES[module].read_bytes())):
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 name = alias.name
                 if isinstance(node, ast.ImportFrom):
                     name = f"{resolve_name('.' * node.level + (node.module or ''), package)}.{name}"
-                top, *steps = name.split(".")
-                if top == "sprawl_wire":
-                    yield steps
+                top, _, inner = name.partition(".")
+                # The one exception, which a test below bounds: `WireError.refusal` is a frame.
+                if top == "sprawl_wire" and not (module == "errors" and inner.startswith("frames")):
+                    yield inner
 
 
-@pytest.mark.parametrize("module", MODULES, ids=str)
+@pytest.mark.parametrize("module", FILES)
 def test_a_module_imports_only_earlier_layers_and_the_codecs_front_door(module):
-    layer = Path(module.parts[0]).stem
-    allowed = LAYERS[: LAYERS.index(layer) + 1]
-    for steps in imports_of(module):
-        # The one exception, which the next test bounds: `WireError.refusal` is a frame.
-        if (layer, layer_of(steps)) != ("errors", "frames"):
-            assert layer_of(steps) in allowed, ".".join(steps)
-        if layer_of(steps) == "_codec" != layer:
-            assert steps[1:] in ([], *([name] for name in _codec.__all__)), ".".join(steps)
+    front_door = ["_codec", *(f"_codec.{name}" for name in _codec.__all__)]
+    for name in imports_of(module):
+        assert layer_of(name) <= layer_of(module), name
+        if name.startswith("_codec") and not module.startswith("_codec"):
+            assert name in front_door
+
+
+def test_every_part_of_the_package_and_of_rules_has_a_layer():
+    parts = {name for name in FILES if name.rpartition(".")[0] in ("", "rules")}
+    assert parts <= set(LAYERS)
+
+
+def test_no_modules_import_each_other():
+    graph = {module: {longest_prefix(n, FILES) for n in imports_of(module)} for module in FILES}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
 
 
 def test_errors_imports_a_frame_only_when_refusal_is_called():
@@ -69,4 +90,4 @@ def test_importing_the_package_loads_nothing_after_protocol():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     layers = {name.split(".")[1] for name in loaded if name.startswith("sprawl_wire.")}
     assert "frames" in layers
-    assert layers <= set(LAYERS[: LAYERS.index("__init__")])
+    assert layers <= set(LAYERS[: LAYERS.index("")])
