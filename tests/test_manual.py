@@ -1,5 +1,6 @@
-"""The manual's Python runs, and its links lead somewhere."""
+"""The manual's Python runs, its links lead somewhere, and it has every exported name."""
 
+import importlib
 import re
 
 import pytest
@@ -35,3 +36,11 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         target = page.parent / file if file else page
         assert target.exists()
         assert not anchor or anchor in anchors_in(target)
+
+
+@pytest.mark.parametrize("module", ["", ".rules", ".contract", ".testing"])
+def test_every_exported_name_is_in_the_manual(module):
+    manual = "".join(page.read_text("utf-8") for page in PAGES if page.parent.name == "docs")
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`|^#+ [^\n]+", manual, re.MULTILINE | re.DOTALL))
+    names = importlib.import_module(f"sprawl_wire{module}").__all__
+    assert set(names) - set(re.findall(r"\w+", code)) == set()
