@@ -14,7 +14,6 @@ from sprawl_wire import rules
 
 LONGEST_PAGE = 500
 PAGE_BYTES = sw.MAX_FRAME_BYTES // 2
-RECORD_START = b'{"v":'
 
 
 class LedgerFile:
@@ -46,7 +45,8 @@ class LedgerFile:
 
         self._size = os.fstat(self._fd).st_size - torn_bytes
         if torn_bytes:
-            self._cut_tail(torn_bytes)
+            os.ftruncate(self._fd, self._size)
+            self.append(sw.EventKind.LOG_TRUNCATED, sw.Payload.of({"dropped_bytes": torn_bytes}))
         elif self._size and os.pread(self._fd, 1, self._size - 1) != b"\n":
             self._write(b"\n")  # The last record is whole, but an editor or a crash took its end.
 
@@ -92,15 +92,6 @@ class LedgerFile:
         seqs, has_more = self._one_page(newest_first, query.limit)
         records = tuple(map(self.record, reversed(seqs)))
         return sw.HistoryAnswer(records=records, earlier=seqs[-1] if has_more else None)
-
-    def _cut_tail(self, length: int) -> None:
-        # Any file of one unfinished line reads as a torn tail, so a wrong path could be emptied.
-        start = os.pread(self._fd, len(RECORD_START), self._size).rstrip(b"\0")
-        if self.book.next_seq == 0 and not RECORD_START.startswith(start):
-            code, cause = sw.ErrorCode.E_WIRE_MISMATCH, "it does not start as a ledger does"
-            raise sw.WireError(code, "open the ledger", "", cause, "Check the path.")
-        os.ftruncate(self._fd, self._size)
-        self.append(sw.EventKind.LOG_TRUNCATED, sw.Payload.of({"dropped_bytes": length}))
 
     def _one_page(self, seqs: Iterable[int], limit: int) -> tuple[list[int], bool]:
         """The first of `seqs`, as many as fit a message, and whether any were left out."""

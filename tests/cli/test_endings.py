@@ -10,10 +10,11 @@ import pytest
 from support import ROOT
 
 COMMAND = [sys.executable, "-m", "sprawl_wire"]
-SAMPLE = ROOT / "examples" / "sample-ledger.jsonl"
+EXAMPLES = ROOT / "examples"
+SPEND = ["spend", EXAMPLES / "sample-ledger.jsonl", "--prices", EXAMPLES / "prices.toml"]
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["export", "contract"], ["spend", SAMPLE]])
+@pytest.mark.parametrize("arguments", [["--help"], ["export", "contract"], SPEND])
 def test_a_closed_pipe(arguments, monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     reader, writer = os.pipe()

@@ -1,11 +1,18 @@
 import csv
+import gzip
 import io
 import json
+import random
+import sys
+from collections import Counter
+from datetime import UTC, datetime
+from fractions import Fraction
+from itertools import count
 
 import pytest
 from ledger_support import attach, call, lines, note, reply, tokens, write_segments
 
-from sprawl_wire.cli import files, ledgers
+from sprawl_wire.cli import command, files
 from support import RUN, cli
 
 DAY = 24 * 60 * 60 * 1000
@@ -55,29 +62,142 @@ def test_text_is_an_aligned_table_in_dollars(spend):
         "m              3  1,007     101         200          300  $1,234.567890         2",
         "(unknown)      1      0       0           0            0      $0.000000         0",
         "total          4  1,007     101         200          300  $1,234.567890         2",
-        "",
-        "2 of 4 calls unpriced, and not in the cost",
-        "  1: no price for the model; --prices FILE gives prices by model",
-        "  1: the ledger has no model or no usage, so no price can apply",
     ]
 
 
-def test_prices_of_0_leave_a_call_unpriced_and_the_report_says_so(spend):
+def test_prices_of_0_make_a_model_free(spend):
     prices = "m = {input = 0, output = 0}"
-    assert columns(spend("--format=json", prices=prices), "unpriced_calls") == [(2,), (0,)]
-    printed = spend(prices=prices)[1]
-    assert "1: all of the model's prices are 0" in printed
-    assert "--prices" not in printed
+    assert columns(spend("--format=json", prices=prices), "unpriced_calls") == [(1,), (0,)]
+
+
+@pytest.mark.parametrize("form", ["text", "json", "csv"])
+def test_notes_name_the_unpriced_models_and_the_prices_that_applied_to_no_call(spend, form):
+    models = [*"abcdefghijkl", "l", "used"]
+    events = [event for model in models for event in (call(model), reply(None, tokens(1)))]
+    prices = "\n".join(f"{name} = {{input = 1, output = 1}}" for name in ("used", "usde", "billed"))
+    ledger = lines(*events, call("billed"), reply(1, tokens(1)))
+    assert spend("--format", form, ledger=ledger, prices=prices)[2].splitlines() == [
+        "note: 13 of 15 calls are unpriced. Their models: l, a, b, c, d, e, f, g, h, i and 2 more",
+        "note: these prices applied to no call: billed, usde",
+    ]
+    assert spend("--format", form, ledger=lines(reply(1)))[2] == ""
+
+
+def test_each_row_and_the_total_are_rounded_once_and_a_half_goes_to_the_even(spend):
+    replies = [reply(None, tokens(1), who=who) for who in "abbbcd"]
+    result = spend("--by=who", ledger=lines(call(), *replies), prices="m = {input=0.5, output=0}")
+    costs = [row.split()[-2] for row in result[1].splitlines()[1:]]
+    assert costs == [f"$0.00000{micros}" for micros in (0, 2, 0, 0, 3)]
+
+
+def ms(moment):
+    return int(datetime.fromisoformat(moment).timestamp()) * 1000
+
+
+def test_a_months_report_equals_a_sum_in_exact_fractions(spend):
+    rng, micros = random.Random(16), Counter()
+    written = {"house": ["0.0833333333333", "2.01"], "annex": ["0.02", "1e-7"]}
+    events = [attach(), attach(name="annex")]
+    for _ in range(300):
+        name, t = (
+            rng.choice(list(written)),
+            rng.randrange(ms("2026-11-20T00Z"), ms("2027-01-09T00Z")),
+        )
+        used = tokens(rng.randrange(10**7), rng.randrange(999))
+        events += [
+            call(provider_account={"provider": name, "account": "a"}),
+            reply(None, used, t=t),
+        ]
+        if (day := datetime.fromtimestamp(t // 1000, UTC)).month == 12:
+            price = written[name if day.day >= 15 else "house"]
+            micros[name] += used["input_tokens"] * Fraction(price[0])
+            micros[name] += used["output_tokens"] * Fraction(price[1])
+    prices = "[[m]]\ninput = {}\noutput = {}\n[[m]]\ninput = {}\noutput = {}\n"
+    prices = prices.format(*written["house"], *written["annex"])
+    options = "--since=2026-12", "--until=2026-12", "--by=endpoint,model", "--format=json"
+    prices += "endpoint = 'annex'\nsince = 2026-12-15"
+    result = spend(*options, ledger=lines(*events), prices=prices)
+    assert columns(result, "endpoint", "usd_micros") == [
+        (name, round(micros[name])) for name in ("annex", "house")
+    ]
+
+
+NEW_YEAR = ms("2027-01-01T00:00Z")
+
+
+@pytest.mark.parametrize(
+    ("options", "rows"),
+    [
+        ("--by=month", [("2026-12", 1), ("2027-01", 6), (None, 8)]),
+        ("--by=day --until=2026-12", [("2026-12-31", 1)]),
+        ("--by=day --since=2027-01-01 --until=2027-01", [("2027-01-01", 6)]),
+        ("--by=day --since=2027-01-02", [(None, 8)]),
+        ("--by=day --until=9999-12-31 --tz=Asia/Tokyo", [("2027-01-01", 7)]),
+        ("--by=month --until=2026-12-31 --tz=America/Los_Angeles", [("2026-12", 3)]),
+    ],
+)
+def test_days_and_months_are_those_of_the_zone(spend, options, rows):
+    moments = NEW_YEAR - 1, NEW_YEAR, ms("2027-01-01T00:00-08:00"), 2**64 - 1
+    ledger = lines(*(reply(2**n, t=t) for n, t in enumerate(moments)))
+    result = spend("--format=json", *options.split(), ledger=ledger)
+    assert columns(result, options.split()[0].removeprefix("--by="), "usd_micros") == rows
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *(f"--since={text}" for text in ("", "2026", "2026-13", "20261231", "2026-W01-1")),
+        *(f"--until={text}" for text in ("2027-02-29", "2026-12-1", "2026-12-31T00")),
+        *(f"--tz={zone}" for zone in ("", "Mars/Olympus", "Europe", "../x", "+01:00")),
+        "--since=2027-01 --until=2026-12-31",
+    ],
+)
+def test_a_bad_period_or_zone_is_named(spend, options):
+    status, printed, complaint = spend(*options.split())
+    assert (status, printed) == (2, "")
+    assert options.rpartition("=")[2] in complaint
+
+
+def test_the_whole_ledger_is_checked_whatever_the_period(spend):
+    assert spend("--until=1970-01-01", ledger=[*LEDGER, LEDGER[0]])[:2] == (1, "")
+
+
+def test_the_text_report_says_what_is_estimated_and_shows_no_url(spend):
+    genai_prices = pytest.importorskip("genai_prices")
+    at_openai = attach(base_url="https://api.openai.com/v1", models=["gpt-4o"])
+    ledger = lines(at_openai, call("gpt-4o"), reply(7), reply(None, tokens(2000), t=NEW_YEAR))
+    status, printed, notes = spend("--published-prices", ledger=ledger)
+    assert (status, notes, "openai.com" in printed) == (0, "", False)
+    assert "$0.005007" in printed  # OpenAI's price is $2.50 a million.
+    assert printed.endswith(f"genai-prices {genai_prices.__version__}: 1 of 2 calls, $0.005000\n")
+
+
+def test_published_prices_need_the_extra(spend, monkeypatch):
+    monkeypatch.setitem(sys.modules, "genai_prices", None)
+    status, printed, complaint = spend("--published-prices")
+    assert (status, printed, "sprawl-wire[prices]" in complaint) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    ("terminal", "seconds_a_look", "shown"), [(True, 2, True), (True, 0, False), (False, 2, False)]
+)
+def test_a_long_read_shows_progress_on_a_terminal(
+    spend, monkeypatch, terminal, seconds_a_look, shown
+):
+    monkeypatch.setattr(command, "monotonic", count(0, seconds_a_look).__next__)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    progress = "2 lines read\r" + " " * 12 + "\r"
+    assert spend(ledger=lines(call(), reply(1)))[2] == (progress if shown else "")
 
 
 def test_every_key(spend):
     keys = ["day", "kind", "who", "run", "account", "endpoint", "model"]
-    assert columns(spend("--format=json", "--by", ", ".join(keys)), *keys)[1:] == [
+    assert columns(spend("--format=json", "--by=day", "--by", ", ".join(keys[1:])), *keys)[1:] == [
         (day, "model_returned", "city", RUN, None, "house", "m")
         for day in ("1970-01-01", "1970-01-02", None)
     ]
     with pytest.raises(SystemExit, match="2"):
-        spend("--by=month")
+        spend("--by=base_url")
 
 
 def test_sums_are_exact_past_64_bits(spend):
@@ -130,28 +250,9 @@ def test_prices_are_for_unpriced_calls_that_have_a_usage(spend, prices, micros):
 @pytest.mark.parametrize(
     ("prices", "saying"),
     [
-        *[
-            (f"[m]\noutput = 1\ninput = {price}", saying)
-            for price, saying in [
-                ("-0.5", "negative"),
-                ("nan", "finite"),
-                ("inf", "finite"),
-                ("true", "number"),
-                ('"2.5"', "no quotes"),
-                ("0.0000001", "millionth"),
-                (f"1.{'0' * 40}1", "millionth"),
-                ("1e-999999999", "millionth"),
-                ("1e999999999", "too large"),
-                (f"1e{'9' * 30}", "too large"),
-                ("2,5", "not TOML"),
-                ("[" * 5000, "too deep"),
-                ("\udce9", "UTF-8"),
-                ("1\ncache = 1", 'unknown key "cache"'),
-            ]
-        ],
-        ("[m]\ninput = 1", "no output price"),
-        ("input = 1", "not a table"),
-        ("[gpt-4.1]\ninput = 1\noutput = 1", 'quote it: ["gpt-4.1"]'),
+        ("[m]\ninput = 1", '"m" on /output: missing'),
+        ("[m]\ninput = 2,5", "not TOML"),
+        ("# caf\udce9", "UTF-8"),
     ],
     ids=lambda text: ascii(text[-20:]),
 )
@@ -161,22 +262,57 @@ def test_a_bad_prices_file_is_named(spend, prices, saying):
     assert saying in complaint
 
 
-def test_a_cost_that_overflows_names_its_line(spend):
-    ledger = lines(call(), reply(None, tokens(2**63)), note())
-    status, printed, complaint = spend(ledger=ledger, prices="m = {input = 1, output = 1}")
-    assert (status, printed, complaint[:11]) == (1, "", "f:2: /data:")
-
-
 def test_a_ledger_that_was_saved_again_gives_the_same_report(spend):
     resaved = [f"{json.dumps(json.loads(line))}\r\n".encode() for line in LEDGER]
     assert spend(ledger=["\ufeff".encode(), *resaved]) == spend()
 
 
 def test_files_and_folders_are_added_up(spend, tmp_path):
-    write_segments(tmp_path / "city" / ".sprawling" / "ledger", LEDGER[:2], LEDGER[2:3])
-    result = spend("city", "f", "--format=json")
-    assert columns(result, "calls", "usd_micros") == [(7, 3 * 1_234_567_890), (2, 0)]
-    assert result[2] == "f: note: the same ledger as f, so it counts again\n"
+    other = lines(note(), call(), reply(5))
+    write_segments(tmp_path / "city" / ".sprawling" / "ledger", other[:2], other[2:])
+    result = spend("city", "--format=json")
+    assert columns(result, "calls", "usd_micros") == [(4, 1_234_567_895), (1, 0)]
+
+
+@pytest.mark.parametrize("other", [LEDGER, LEDGER[:3], lines(attach(), reply(1))])
+def test_a_copy_or_a_fork_of_a_ledger_is_not_counted_again(spend, tmp_path, other):
+    (tmp_path / "backup").write_bytes(b"".join(other))
+    status, printed, complaint = spend("backup")
+    assert (status, printed, "f and backup are copies" in complaint) == (2, "", True)
+
+
+FIRST, LAST = (f"ledger-{seq:020}.jsonl" for seq in (0, 2))
+PARTS = {FIRST: b"".join(LEDGER[:2]), LAST: b"".join(LEDGER[2:])}
+ZIPPED = gzip.compress(PARTS[LAST], 0)  # Not compressed, so that a record in it can be damaged.
+
+
+@pytest.mark.parametrize(
+    ("last", "status", "named"),
+    [
+        ({f"{LAST}.gz": ZIPPED, "ledger-notes.txt": b""}, 0, None),
+        ({LAST: PARTS[LAST], f"{LAST}.gz": b""}, 0, f"{LAST}.gz"),
+        ({f".sprawling/ledger/{LAST}": PARTS[LAST], LAST: b""}, 0, LAST),
+        ({LAST: PARTS[LAST], f"{LAST[:-6]} (1).jsonl": b""}, 0, f"{LAST[:-6]} (1).jsonl"),
+        ({f"{LAST[:-6]} (1).jsonl": PARTS[LAST]}, 2, f"{LAST[:-6]} (1).jsonl"),
+        *(
+            ({f"{LAST}.gz": damaged}, 2, f"{LAST}.gz")
+            for damaged in (
+                b"",
+                ZIPPED[:-1],
+                ZIPPED[:99],
+                ZIPPED.replace(b"seq", b"set"),
+                PARTS[LAST],
+            )
+        ),
+    ],
+)
+def test_no_file_that_may_be_a_segment_is_passed_over(spend, capsys, tmp_path, last, status, named):
+    for name, data in ({FIRST: PARTS[FIRST]} | last).items():
+        (path := tmp_path / "d" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    found, printed, complaint = cli(capsys, "spend", "d")
+    assert (found, printed) == (status, "" if status else spend()[1])
+    assert f"{named}: " in complaint if named else "ledger-" not in complaint
 
 
 @pytest.mark.parametrize(
@@ -188,17 +324,17 @@ def test_files_and_folders_are_added_up(spend, tmp_path):
     ],
 )
 def test_a_fault_is_named_by_its_segment_and_its_line_there(
-    spend, tmp_path, second, third, status, saying
+    capsys, tmp_path, second, third, status, saying
 ):
-    found, printed, complaint = spend(write_segments(tmp_path / "d", LEDGER[:2], second, third))
+    folder = write_segments(tmp_path / "d", LEDGER[:2], second, third)
+    found, printed, complaint = cli(capsys, "spend", folder)
     assert (found, bool(printed)) == (status, not status)
     assert saying in complaint
 
 
 def test_a_line_longer_than_a_segment_is_no_torn_tail(spend, monkeypatch):
-    for module in (files, ledgers):
-        monkeypatch.setattr(module, "LONGEST_PIECE", 1000)
-    assert spend(ledger=[LEDGER[0], b"x" * 1000])[::2] == (
+    monkeypatch.setattr(files, "LONGEST_PIECE", 1000)
+    assert spend(ledger=[LEDGER[0], b'{"v":"' + b"x" * 994])[::2] == (
         1,
         "f:2: (line): over the limit of 1000 bytes\n",
     )

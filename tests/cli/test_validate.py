@@ -1,5 +1,6 @@
 """`sprawl-wire validate` on files as people really save them."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from blake3 import blake3
 from ledger_support import call, lines, note, reply, write_segments
 
 import sprawl_wire as sw
-from sprawl_wire.cli import files
+from sprawl_wire.cli import documents, files
 from support import GOLDEN, HASH, answered, attach, cli, event, refusal
 
 GOOD = '{"lagged":{"from":1,"to":2}}'
@@ -65,7 +66,7 @@ def test_each_bad_line_is_reported_and_the_rest_is_read(validate, saved):
     )
 
 
-@pytest.mark.parametrize("indent", [0, 2, "\t"])
+@pytest.mark.parametrize("indent", [1, 2, "\t"])
 def test_pretty_printed_frames(validate, indent):
     good = json.dumps(
         json.loads((GOLDEN / "frames/client/attach.json").read_bytes()), indent=indent
@@ -77,7 +78,7 @@ def test_pretty_printed_frames(validate, indent):
 
 
 def test_a_frame_typed_over_several_lines(validate):
-    assert validate('{"ask":\n{"ask_id": 1, "query": "metrics"}\n}') == (0, [])
+    assert validate('{"ask":\n {"ask_id": 1, "query": "metrics"}\n}') == (0, [])
     assert validate('{"ask": {\n  "ask_id": 1\n  "query": "metrics"\n}}') == (1, ["3: (frame)"])
 
 
@@ -88,15 +89,15 @@ def pretty(text, margin=""):
 @pytest.mark.parametrize(
     ("pieces", "reports"),
     [
-        ([GOOD[:5], f" {BAD}", f" {BAD}"], ["1: (frame)", "2: /lagged/from", "3: /lagged/from"]),
-        ([GOOD[:10], "canary", GOOD], ["1: (frame)", "2: (frame)"]),
+        ([f"{BAD} {GOOD}{BAD}", f" {BAD}"], ["1: /lagged/from"] * 2 + ["2: /lagged/from"]),
+        ([GOOD[:10], "canary", BAD], ["2: (frame)", "3: /lagged/from"]),
         ([pretty(BAD), "// note"], ["1: /lagged/from", "7: (frame)"]),
         (["Sent:", pretty(GOOD)], ["1: (frame)"]),
         ([pretty(GOOD)[:-1], pretty(BAD)], ["5: (frame)", "7: /lagged/from"]),
         ([pretty(GOOD), json.dumps(event().model_dump(), sort_keys=True)], []),
         ([pretty(GOOD, "    ")] * 2, []),
         ([f"\ufeff{GOOD}"] * 2, []),
-        ([sw.encode(answered(refusal())).replace('"outcome":', '"outcome":\n')], []),
+        ([sw.encode(answered(refusal())).replace('"outcome":', '"outcome":\n ')], []),
     ],
 )
 def test_one_frames_layout_does_not_hide_or_spoil_the_next(validate, pieces, reports):
@@ -145,9 +146,7 @@ def test_a_large_file_is_streamed(capsys, tmp_path):
 
 
 @pytest.mark.parametrize("torn", [GOOD[:10], GOOD[:20], '{"log":[', '{"answered":{"outcome":'])
-@pytest.mark.parametrize(
-    "after", [BAD, f"  {BAD}", pretty(BAD), sw.encode(refusal())[:-1] + ',"a":1}']
-)
+@pytest.mark.parametrize("after", [BAD, pretty(BAD), sw.encode(refusal())[:-1] + ',"a":1}'])
 def test_the_frame_after_a_torn_one_is_judged(validate, torn, after):
     status, reports = validate(f"{torn}\n{torn}\n{after}\n{GOOD}\n")
     assert (status, [report[0] for report in reports]) == (1, ["1", "2", "3"])
@@ -166,8 +165,8 @@ IN_ATTACH = "1: /command/attach_endpoint"
 @pytest.mark.parametrize(
     ("text", "report"),
     [
-        (ATTACH.replace('"secret":null', '"secrets":"canary"'), f"{IN_ATTACH}/secrets"),
-        (ATTACH.replace('"label"', '"Label"'), f"{IN_ATTACH}/tuning/Label"),
+        (ATTACH.replace('"secret":null', '"secrets":"canary"'), IN_ATTACH),
+        (ATTACH.replace('"label"', '"Label"'), f"{IN_ATTACH}/tuning"),
         (ATTACH.replace('"value"', '"canary":1,"value"'), f"{IN_ATTACH}/tuning/headers/0"),
         (ATTACH.replace('"secret":', '"secret":"canary","secret":'), f"{IN_ATTACH}/secret"),
         (GOOD.replace('"to"', '"\\u0074o":1,"to"'), "1: /lagged/to"),
@@ -209,29 +208,37 @@ def test_a_file_with_no_frame_is_a_finding(validate, text):
     ("text", "reports"),
     [
         (f'\ufeff[{GOOD}, {{"log":"]\\",["}}]', []),
-        (f"[{GOOD},{BAD},1]\n{BAD}", ["1: /lagged/from", "1: (frame)", "2: /lagged/from"]),
+        (f"[{GOOD},{BAD},1,\n{BAD}]", ["1: /lagged/from", "1: (frame)", "2: /lagged/from"]),
         (pretty(f"[{GOOD},{BAD}]"), ["8: /lagged/from"]),
-        (f'[\n{{"lagged":canary}},\n\n{BAD}\n]', ["2: (frame)", "4: /lagged/from"]),
+        (f'[\n{{"lagged":canary}},\n\n{BAD}\n]', ["2: (frame)"]),
         (f"[{GOOD},]", ["1: (frame)"]),
         (f"[{GOOD}", ["1: (frame)"]),
         (f"[{GOOD},\n{GOOD[:5]}", ["2: (frame)"]),
-        (f"[{GOOD}] canary", ["1: (frame)"]),
+        (f"[{GOOD}]\ncanary", ["1: (frame)", "2: (frame)"]),
         (f"[{GOOD}}}", ["1: (frame)"]),
-        (f'[{{"log":"torn\\\n}},\n{BAD}]', ["1: (frame)", "3: /lagged/from"]),
+        (f'[{{"log":"torn\\\n}},\n{BAD}]', ["1: (frame)"]),
     ],
 )
 def test_an_array_of_frames(validate, text, reports):
     assert validate(text) == (bool(reports), reports)
 
 
-def test_an_array_may_be_larger_than_a_frame_and_than_one_read(validate, monkeypatch):
-    monkeypatch.setattr(files, "LONGEST_PIECE", 1_000_003)
+def test_an_array_may_be_larger_than_a_frame(validate):
     large = f'{{"log":"{"x" * 2**20}"}}'
     assert validate(f"[{','.join([large] * 17)},{BAD}]") == (1, ["1: /lagged/from"])
 
 
+@pytest.mark.parametrize("gap", [",", ",\n"])
+def test_an_array_too_large_to_hold_is_one_finding(validate, monkeypatch, gap):
+    for module in (files, documents):
+        monkeypatch.setattr(module, "LONGEST_PIECE", 100_000)
+    status, (report,) = validate(f"[{gap.join([BAD] * 5000)}]")
+    assert (status, report[:4]) == (1, "1: (")
+
+
 def test_exact_wants_the_bytes_that_we_write(validate):
-    assert validate(f"\ufeff{GOOD}\r\n[{GOOD}]", "--exact") == (0, [])
+    for text in (f"\ufeff{GOOD}\r\n\r\n{GOOD}", f"[{GOOD}, {GOOD}]"):
+        assert validate(text, "--exact") == (0, [])
     for text in (pretty(GOOD), f"{GOOD} ", '{"lagged":{"to":2,"from":1}}'):
         assert (validate(text), validate(text, "--exact")) == ((0, []), (1, ["1: (frame)"]))
 
@@ -254,7 +261,7 @@ RESAVED = [f"{json.dumps(json.loads(line))}\r\n" for line in LEDGER]
 
 @pytest.mark.parametrize(
     "ledger",
-    [LEDGER, ["\ufeff\n", *RESAVED], [*LEDGER, LEDGER[0][:9]], [f"[{','.join(LEDGER)}]\n"]],
+    [LEDGER, ["\ufeff\n", *RESAVED], [*LEDGER, LEDGER[0][:9]]],
 )
 def test_a_ledger_gives_its_count_and_head_hash(capsys, tmp_path, ledger):
     (tmp_path / "f").write_bytes("".join(ledger).encode())
@@ -275,12 +282,28 @@ def test_a_ledger_gives_its_count_and_head_hash(capsys, tmp_path, ledger):
         ([LEDGER[0], LEDGER[1].replace('"t":0', '"t":1,"t":0')], "2: /t"),
         ([LEDGER[0], f"{GOOD}\n"], "2: /v"),
         ([line.decode() for line in lines(note(), call(model=["canary"]))], "2: /data/model"),
-        ([f"[{LEDGER[0]},{LEDGER[2]},{LEDGER[3]}]"], "2: /seq"),
-        ([f"{pretty(LEDGER[0])}\n"] * 2, "13: /seq"),
     ],
 )
 def test_a_ledgers_first_fault_is_a_finding(validate, ledger, report):
     assert validate("".join(ledger)) == (1, [report])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda ledger: "\n".join(map(pretty, ledger)),
+        lambda ledger: "".join(map(str.rstrip, ledger)),
+        lambda ledger: f"[{','.join(map(str.rstrip, ledger))}]",
+        lambda ledger: pretty(f"[{','.join(ledger)}]"),
+    ],
+    ids=["pretty", "no line breaks", "array", "pretty array"],
+)
+def test_a_ledger_in_another_layout_is_a_finding_and_no_chain_judges_it(validate, capsys, saved):
+    assert validate(saved(LEDGER)) == (1, ["1: (line)"])
+    assert "jq -c" in cli(capsys, "validate", "f")[1]
+    assert validate(saved(LEDGER), "--no-chain") == (0, [])
+    status, (report,) = validate(saved([*LEDGER, LEDGER[2].replace(":5", ":-5")]), "--no-chain")
+    assert (status, report.split(": ")[1]) == (1, "/data/billed_usd_micros")
 
 
 def test_a_ledger_can_be_held_to_its_canonical_bytes(validate):
@@ -308,3 +331,17 @@ def test_a_folder_with_a_segment_is_one_ledger(capsys, tmp_path):
     assert "0003.jsonl:1: /seq: the ledger starts at seq 3" in printed
     assert "--no-chain" in printed
     assert cli(capsys, "validate", "--no-chain", folder)[0] == 0
+
+
+def test_a_gzipped_segment_is_read_and_a_renamed_one_is_not_passed_over(capsys, tmp_path):
+    ledger = [line.encode() for line in LEDGER]
+    last = max(write_segments(tmp_path / "a", ledger[:3], ledger[3:]).iterdir())
+    last.write_bytes(gzip.compress(last.read_bytes()))
+    last = last.rename(f"{last}.gz")
+    (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(BAD.encode()))
+    status, printed, _ = cli(capsys, "validate", tmp_path)
+    assert (status, "a: 4 read" in printed, "b.jsonl.gz:1: /lagged" in printed) == (1, True, True)
+    last = last.rename(f"{last} (1)")
+    status, printed, complaint = cli(capsys, "validate", tmp_path)
+    assert (status, "0 bad" in printed, "b.jsonl.gz:1: /lagged" in printed) == (2, False, True)
+    assert last.name in complaint

@@ -85,7 +85,7 @@ def cost(usage, prices):
 def spending(ledger):
     spends, fault = run(rules.spending(lines_of(ledger)))
     assert run(filter(None, map(rules.Meter().apply, records(ledger)))) == (spends, fault)
-    return {"spends": [spend.model_dump() for spend in spends]} | fault
+    return {"spends": [spend.model_dump(exclude={"base_url"}) for spend in spends]} | fault
 
 
 def total(ledger):

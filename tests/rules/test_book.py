@@ -1,3 +1,7 @@
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import sprawl_wire as sw
@@ -142,3 +146,41 @@ def test_kept_accounts_are_those_at_the_same_origin_until_the_endpoint_is_lost()
     book.apply(event("endpoint_lost", {"name": "house"}))
     book.apply(attached())
     assert book.attached("house").tuning.accounts is None
+
+
+def test_reading_a_book_does_not_change_it():
+    book = book_of(attached(tuning={"accounts": ACCOUNTS}), attached(), selected())
+    before = pickle.dumps(book)
+    assert book.call("main").endpoint == book.endpoint("house")
+    assert book.view().endpoints[0].tuning == book.attached("house").tuning
+    assert pickle.dumps(book) == before
+
+
+def test_while_one_thread_feeds_a_book_others_see_whole_endpoints_and_lose_it_nothing():
+    here, there = "https://gw.example.test/v1", "https://b.test/v1"
+    changes = [
+        attached(tuning={"accounts": ACCOUNTS}),
+        attached(models=["n"]),
+        attached(base_url=there),
+        event("endpoint_lost", {"name": "house"}),
+    ]
+    book = rules.Book(check_chain=False)
+
+    def feed():
+        for change in changes * 200:
+            book.apply(change)
+            stored = book.attached("house")
+            assert list(stored.models if stored else []) == change.data.value().get("models", [])
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor() as threads:
+            feeding = threads.submit(feed)
+            while not feeding.done():
+                for seen in filter(None, [book.attached("house"), *book.view().endpoints]):
+                    assert bool(seen.tuning.accounts) == (seen.base_url == here)
+                assert not (at := book.attached_at("house", there)) or at.base_url == there
+            feeding.result()
+    finally:
+        sys.setswitchinterval(interval)

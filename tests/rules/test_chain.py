@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import tracemalloc
+from codecs import BOM_UTF8
 
 import pytest
 from blake3 import blake3
@@ -171,8 +172,8 @@ def test_a_writer_may_hash_its_own_spelling_of_a_line():
         ([b'{"canary\xe5\n'], "", "UTF-8"),
         (['{"canary\udce5\n'], "", "UTF-8"),
         (TEXT.replace(b"\n", b"\r"), "", "LF"),
-        (json.dumps(list(map(json.loads, LINES))), "", "on each line"),
-        (b" [ %s ]" % LINES[0].rstrip(), "", "on each line"),
+        (json.dumps(list(map(json.loads, LINES))), "", "jq -c"),
+        (b" [ %s ]" % LINES[0].rstrip(), "", "jq -c"),
         ([LINES[0][:9], LINES[1]], "", "not JSON"),
     ],
 )
@@ -221,10 +222,51 @@ def test_a_ledger_that_was_saved_again_gives_the_same_book(opened, spelled):
 
 
 @every_reader
-@pytest.mark.parametrize(("tail", "length"), [('{"canary 城', 12), (b"\0" * 9, 9), (b'"\xe5', 2)])
+@pytest.mark.parametrize(("tail", "length"), [('{"v":"canary 城', 16), (b"\0" * 9, 9)])
 def test_a_torn_tail_has_its_length_in_bytes(read, tail, length):
     error = pickle.loads(pickle.dumps(fault_of(read, [*LINES, tail])))
     assert (type(error), error.line, error.length) == (rules.TornTail, 8, length)
+
+
+@pytest.mark.parametrize("nuls", [b"", bytes(3)])
+@pytest.mark.parametrize("bom", [b"", BOM_UTF8])
+@pytest.mark.parametrize("escaped", [False, True])
+def test_every_beginning_of_a_line_is_a_torn_tail(escaped, bom, nuls):
+    data = {"a": [-12, True, False, None, {}], "text": '}{"v":\\ \n é城😀'}
+    record = json.loads(LINES[1]) | {"kind": "tool_result", "data": data}
+    line = bom + json.dumps(record, ensure_ascii=escaped).encode()
+    for size in range(1, len(line) + bool(nuls)):
+        if (tail := line[:size] + nuls) != BOM_UTF8:  # A BOM alone is a blank line.
+            assert fault_of(rules.Book.replay, LINES[0] + tail).length == len(tail)
+    assert rules.Book.replay(LINES[0] + line).next_seq == 2
+
+
+@every_reader
+@pytest.mark.parametrize(
+    "tail",
+    [
+        *(LINES[1].rstrip() + gap + LINES[2][:-1] for gap in (b"", b" ", b",", b"\0", b"\r")),
+        LINES[1].rstrip() + LINES[2][:9] + bytes(4),
+        LINES[1][:20] + LINES[1].rstrip(),
+        b'{"canary":',
+        b' {"v":',
+        b'{"v":2,,',
+        b'{"v":NaN,',
+        b'{"v":2,"canary\xff',
+        b'{"v":2,\n"seq":1',
+        b'{"v":2,\0"seq":1',
+        b'{"v":2,"canary":1}',
+        b"null",
+    ],
+    ids=range(16),
+)
+def test_nothing_else_is_a_torn_tail_since_a_writer_would_delete_it(read, tail):
+    error = fault_of(read, [LINES[0], tail])
+    assert (type(error), error.line) == (sw.WireError, 2)
+
+
+def test_a_bom_on_a_line_of_its_own_takes_no_line_with_it():
+    assert state(rules.Book.replay(["\ufeff", *TEXT.decode().splitlines()])) == WHOLE
 
 
 @every_reader

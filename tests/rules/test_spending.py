@@ -1,5 +1,8 @@
+import copy
+import pickle
+
 import pytest
-from ledger_support import attach, call, choose, lines, note, records, reply, tokens
+from ledger_support import ENDPOINT, attach, call, choose, lines, note, records, reply, tokens
 
 from sprawl_wire import rules
 from support import RUN, event, refused
@@ -132,12 +135,11 @@ def test_only_the_usage_and_the_bill_of_a_reply_are_read():
 def test_unreadable_money_is_an_error_and_leaves_the_meter_as_it_was(bad, path):
     with refused(path, "line 2"):
         list(rules.spending(lines(call(), bad)))
-    meter, (called, unreadable, replied) = rules.Meter(), records(call(), bad, reply())
-    for _ in range(2):
-        meter.apply(called)
-    with refused(path, "line 3"):
+    meter, (called, unreadable) = rules.Meter(), records(call(), bad)
+    meter.apply(called)
+    with refused(path, "line 2"):
         meter.apply(unreadable)
-    assert meter.apply(replied).model == "m"
+    assert meter.apply(records(call(), reply())[1]).model == "m"
 
 
 @pytest.mark.parametrize(
@@ -154,5 +156,39 @@ def test_a_record_that_lacks_what_the_meter_needs_is_an_error(line, path):
         list(rules.spending([line], check_chain=False))
 
 
-def test_a_meter_can_start_anywhere():
-    assert rules.Meter().apply(event("model_returned", {"billed_usd_micros": 3}, seq=9)).seq == 9
+def test_a_meter_starts_part_way_only_if_it_checks_no_chain():
+    replied = event("model_returned", {"billed_usd_micros": 3}, seq=9)
+    with refused("/seq", "starts at seq 9"):
+        rules.Meter().apply(replied)
+    assert rules.Meter(check_chain=False).apply(replied).billed == 3
+
+
+def test_a_meter_takes_no_record_twice_and_reads_only_as_far_as_it_is_iterated():
+    events = call(), reply(1), reply(2), reply(3)
+    meter, book = rules.Meter(), rules.Book.replay(lines(*events))
+    assert (meter.next_seq, meter.epoch) == (0, None)
+    assert next(meter.feed(lines(*events))).billed == 1
+    assert (meter.next_seq, meter.epoch) == (2, book.epoch)
+    with refused("/seq", "repeated"):
+        meter.apply(records(*events)[1])
+    assert meter.apply(records(*events)[2]).billed == 2
+    assert [(spend.billed, spend.model) for spend in meter.feed(lines(*events)[3:])] == [(3, "m")]
+
+
+@pytest.mark.parametrize(
+    "copied", [copy.copy, copy.deepcopy, lambda meter: pickle.loads(pickle.dumps(meter))]
+)
+def test_a_copy_of_a_meter_reads_on_by_itself(copied):
+    start, meter = [attach(), call()], rules.Meter()
+    assert list(meter.feed(lines(*start))) == []
+    (first,) = copied(meter).feed(lines(*start, attach(name="annex"), reply(), call("n"))[2:])
+    second, third = meter.feed(lines(*start, reply(), call(), reply())[2:])
+    assert {(spend.endpoint, spend.model) for spend in (first, second, third)} == {("house", "m")}
+
+
+def test_the_url_is_the_endpoints_when_the_call_was_made_and_is_in_no_repr():
+    moved, by_account = "https://canary.test/v1", {"provider": "house", "account": "a"}
+    events = [attach(), call(), attach(base_url=moved), reply(), call(), reply(), LOSE]
+    found = spends(*events, call(provider_account=by_account), reply())
+    assert [spend.base_url for spend in found] == [ENDPOINT["base_url"], moved, None]
+    assert "canary" not in f"{found!r} {found[1]}"

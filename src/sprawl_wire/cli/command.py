@@ -3,7 +3,8 @@
 import argparse
 import sys
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from time import monotonic
+from typing import TypeAlias
 
 OK, FINDINGS, COULD_NOT_RUN = 0, 1, 2
 
@@ -17,16 +18,28 @@ class CannotRun(Exception):
         super().__init__(printable(cause))
 
 
-class Finding(NamedTuple):
-    """Something wrong in a file. It holds no value from that file."""
+class Finding(Exception):
+    """Something wrong in a file, and where. It holds no value from that file."""
 
-    file: str
-    line: int
-    pointer: str
-    cause: str
+    def __init__(self, file: str, line: int, pointer: str, cause: str) -> None:
+        super().__init__(printable(f"{file}:{line}: {pointer}: {cause}"))
 
-    def __str__(self) -> str:
-        return printable(f"{self.file}:{self.line}: {self.pointer or '(frame)'}: {self.cause}")
+
+class Progress:
+    """On a terminal, shows how many lines have been read, once reading has lasted a second."""
+
+    def __init__(self) -> None:
+        self._lines, self._shown, self._due = 0, "", monotonic() + 1
+
+    def add(self, lines: int) -> None:
+        self._lines += lines
+        if monotonic() >= self._due and sys.stderr and sys.stderr.isatty():
+            self._shown, self._due = f"{self._lines:,} lines read", monotonic() + 0.1
+            print(self._shown, end="\r", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print(" " * len(self._shown), end="\r", file=sys.stderr, flush=True)
 
 
 def add_command(

@@ -1,31 +1,22 @@
 """The command that judges captured frames and ledgers."""
 
 import argparse
+import re
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 
-import orjson
-
-from .._codec import MAX_FRAME_BYTES, without_bom
-from ..rules.ledger.chain import Parsed
-from .captures import IN_FULL, SIDES, Capture, is_record, record_spelling_fault
-from .command import (
-    FINDINGS,
-    OK,
-    CannotRun,
-    Commands,
-    Finding,
-    add_command,
-    could_not_run,
-    note,
-    printable,
-)
-from .documents import NotUtf8
-from .files import STANDARD_INPUT, is_folder, is_segment, label_of, opened, segments_in
-from .ledgers import BadLedger, LedgerFiles
+from .._codec import without_bom
+from ..frames.events import EventRecord
+from .command import FINDINGS, OK, CannotRun, Commands, Finding, add_command, could_not_run, note
+from .documents import documents
+from .files import STANDARD_INPUT, faults_of, is_folder, is_segment, label_of, opened, segments_in
+from .judging import SIDES, RecordJudge, fault_in, is_record
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
+_RECORD_KEYS = "|".join(EventRecord.model_fields).encode()
+_starts_as_records = re.compile(rb'[\s[]*\{\s*"(?:%s)"' % _RECORD_KEYS).match
+_starts_as_array = re.compile(rb"\s*\[\s*\{").match
 
 
 def add_commands(commands: Commands) -> None:
@@ -51,97 +42,70 @@ def _validate(options: argparse.Namespace) -> int:
 
 
 def _validate_path(path: str, options: argparse.Namespace) -> int:
-    try:
-        if not is_folder(path):
-            return _validate_file(path, options)
-        statuses = list(_validate_folder(path, options))
-    except CannotRun as error:  # The other paths are still read.
-        return could_not_run(error)
-    if not statuses:
-        print(printable(f"{path}: no frame: it has no segment and no {'/'.join(_SUFFIXES)} file"))
+    if not (statuses := list(_statuses(path, options))):
+        print(f"{label_of(path)}: no frame: it has no segment and no {'/'.join(_SUFFIXES)} file")
     return max(statuses, default=FINDINGS)
 
 
-def _validate_folder(folder: str, options: argparse.Namespace) -> Iterator[int]:
-    """The status of each ledger or file in it, at any depth."""
-    if segments := segments_in(folder):
-        if options.check_chain:
-            ledger = LedgerFiles(IN_FULL)
-            yield _validate_ledger(folder, ledger, ledger.read(segments), options.exact)
+def _statuses(path: str, options: argparse.Namespace) -> Iterator[int]:
+    """The status of each ledger or file at `path`, at any depth. No fault stops the others."""
+    try:
+        files = segments_in(path) if is_folder(path) else [path]
+        if files == [path] or (files and options.check_chain):
+            yield _validate_files(label_of(path), files, options)
         else:
-            yield from (_validate_path(segment, options) for segment in segments)
-        return
-    for path in sorted(Path(folder).iterdir()):
-        if path.name.startswith("."):
-            continue
-        if not path.is_dir():
-            if path.suffix.lower() in _SUFFIXES:
-                yield _validate_path(str(path), options)
-        elif not path.is_symlink():  # A link to a folder could lead in a circle.
-            yield from _validate_folder(str(path), options)
-
-
-def _validate_file(name: str, options: argparse.Namespace) -> int:
-    with opened(name) as lines:
-        first, lines = _peek(lines)
-        may_be_ledger = options.check_chain and options.side != "client"
-        if not (may_be_ledger and (is_segment(name) or _starts_a_ledger(first))):
-            return _validate_capture(label_of(name), lines, options)
-        ledger = LedgerFiles(IN_FULL)
-        records = ledger.read_opened(name, lines)
-        return _validate_ledger(label_of(name), ledger, records, options.exact)
-
-
-def _peek(lines: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """The first line that is not blank, and all of the lines again."""
-    for blank_lines, line in enumerate(lines):
-        if without_bom(line).strip():
-            return without_bom(line), chain(repeat(b"\n", blank_lines), [line], lines)
-    return b"", lines
-
-
-def _starts_a_ledger(line: bytes) -> bool:
-    is_finished = line.endswith(b"\n")
-    try:
-        value = orjson.loads(line) if len(line) <= MAX_FRAME_BYTES else None
-    except orjson.JSONDecodeError:
-        return not is_finished and line.startswith(b'{"v":')  # Torn in its first line.
-    # One bad record with no line end would pass as a torn tail, so it is judged as a frame is.
-    return is_finished and is_record(value)
-
-
-def _validate_ledger(
-    label: str, ledger: LedgerFiles[Parsed], records: Iterator[Parsed], exact: bool
-) -> int:
-    try:
-        for record in records:
-            if fault := record_spelling_fault(ledger.chain.last_line, record, exact):
-                raise ledger.fault_in_last_record(*fault)
-    except BadLedger as finding:
+            for inner in files or map(str, filter(_may_hold_frames, sorted(Path(path).iterdir()))):
+                yield from _statuses(inner, options)
+    except Finding as finding:
         print(finding)
-        return FINDINGS
-    return _report_sound_ledger(label, ledger.chain.next_seq, ledger.chain.head_hash)
+        yield FINDINGS
+    except CannotRun as error:
+        yield could_not_run(error)
 
 
-def _report_sound_ledger(label: str, count: int, head_hash: str | None) -> int:
-    print(printable(f"{label}: {count} read, 0 bad, head_hash {head_hash or 'none'}"))
+def _may_hold_frames(path: Path) -> bool:
+    if path.name.startswith("."):
+        return False
+    if path.is_dir():
+        return not path.is_symlink()  # A link to a folder could lead in a circle.
+    return path.name.removesuffix(".gz").lower().endswith(_SUFFIXES)
+
+
+def _validate_files(label: str, files: list[str], options: argparse.Namespace) -> int:
+    """`files` are a ledger's segments, or one file whose start shows what it holds."""
+    ledger = RecordJudge()
+    for name in files:
+        with faults_of(ledger, name, is_last=name == files[-1]), opened(name) as lines:
+            start, lines = _peek(lines)
+            is_ledger = is_segment(name) or (_starts_as_records(start) and options.side != "client")
+            if not (is_ledger and options.check_chain):
+                return _validate_frames(label, lines, bool(_starts_as_array(start)), options)
+            ledger.judge(lines, options.exact)
+    print(f"{label}: {ledger.next_seq} read, 0 bad, head_hash {ledger.head_hash or 'none'}")
     return OK
 
 
-def _validate_capture(label: str, lines: Iterator[bytes], options: argparse.Namespace) -> int:
-    capture, bad = Capture(SIDES.get(options.side), options.exact, options.check_chain), 0
-    try:
-        for line, fault in capture.faults(lines):
+def _peek(lines: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The start of the text, as far as a pretty-printed array's first key, and the lines again."""
+    for blank_lines, line in enumerate(lines):
+        if without_bom(line).strip():
+            start = [line, *islice(lines, 2)]
+            return without_bom(b"".join(start)), chain(repeat(b"\n", blank_lines), start, lines)
+    return b"", lines
+
+
+def _validate_frames(
+    label: str, lines: Iterator[bytes], is_array: bool, options: argparse.Namespace
+) -> int:
+    read = bad = records = 0
+    for document in documents(label, lines, is_array):
+        read += 1
+        records += is_record(document.value)
+        if fault := fault_in(document, SIDES.get(options.side), options.exact):
             bad += 1
-            print(Finding(label, line, *fault))
-    except NotUtf8 as error:
-        raise CannotRun(f"{label}:{error}: not UTF-8; save it as UTF-8") from None
-    if not capture.read:
-        print(Finding(label, 1, "", "no frame in this file"))
-        return FINDINGS
-    if capture.head_hash:  # A ledger that is laid out over many lines, or as an array.
-        return _report_sound_ledger(label, capture.read, capture.head_hash)
-    unchained = capture.unchained_records
-    caveat = f"; the chain of {unchained} ledger records was not checked" if unchained else ""
-    note(f"{label}: {capture.read} read, {bad} bad{caveat}")
+            print(Finding(label, document.line, fault[0] or "(frame)", fault[1]))
+    if not read:
+        raise Finding(label, 1, "(frame)", "no frame in this file")
+    caveat = f"; the chain of {records} ledger records was not checked" if records else ""
+    note(f"{label}: {read} read, {bad} bad{caveat}")
     return FINDINGS if bad else OK

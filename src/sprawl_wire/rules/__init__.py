@@ -27,6 +27,7 @@ from ..frames.payloads.endpoints import (
 )
 from ..frames.tuning import IN_FLIGHT_MAX
 from .accounting.meter import Meter, Spend, spending
+from .accounting.price_list import PriceList
 from .calls.call import Call
 from .calls.endpoint import Attempts, Endpoint
 from .calls.model_list import ModelList
@@ -35,8 +36,7 @@ from .calls.retries import Again
 from .calls.tuning import settle_tuning
 from .ledger.book import Book
 from .ledger.chain import TornTail, read_ledger
-from .ledger.events import next_event, outcome_of
-from .ledger.payloads import read_payload
+from .ledger.events import next_event, outcome_of, read_payload
 from .providers.credentials import reads_as_credential
 from .providers.failures import http_failure, transport_failure
 from .providers.presets import BUILT_IN_PRESETS, Presets
@@ -73,6 +73,7 @@ __all__ = [
     "ModelSelected",
     "PrefixHeld",
     "Presets",
+    "PriceList",
     "Prices",
     "ProbeFailure",
     "ProbedModel",

@@ -1,24 +1,24 @@
 """Turns a ledger's records into what was spent, one `Spend` for each call."""
 
 from collections.abc import Callable, Iterator
-from types import MethodType
-from typing import Any, TypeAlias
+from copy import deepcopy
+from typing import Self, TypeAlias
 
-from ..._codec import Model, codec_of
+from ..._codec import Model, Private, codec_of
 from ...errors import WireError, mismatch
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
-from ...frames.payloads import TypedPayload
-from ...frames.payloads.calls import CacheRenewed, EmbeddingCalled, ModelCalled, PrefixHeld, Usage
+from ...frames.payloads.calls import CacheRenewed, EmbeddingCalled, ModelCalled, Usage
 from ...frames.payloads.endpoints import EndpointAttached, EndpointLost
 from ...frames.scalars import AccountId, RunId, u64
-from ..ledger.chain import Chain, Lines, Parsed, on_line
-from ..ledger.payloads import RESTORE_THE_RECORD, Choices, choices_after, read_data
+from ..ledger.book import Choices, choices_after
+from ..ledger.chain import LedgerReader, Lines, Parsed
+from ..ledger.events import RESTORE_THE_RECORD, read_data
 
-_Call: TypeAlias = tuple[str | None, str | None, str | None]
-"""An endpoint, an account and a model."""
+_Call: TypeAlias = tuple[str | None, str | None, str | None, str | None]
+"""An endpoint, its URL, an account and a model."""
 
-_UNKNOWN: _Call = None, None, None
+_UNKNOWN: _Call = None, None, None, None
 
 
 class Spend(Model, frozen=True):
@@ -36,54 +36,63 @@ class Spend(Model, frozen=True):
     usage: Usage | None = None
     billed: u64 | None = None
     """Micro-dollars. None for a call that the city had no price for."""
+    base_url: Private[str | None] = None
+    """The endpoint's URL when the call was made."""
 
 
-def spending(lines: Lines, *, check_chain: bool = True) -> Iterator[Spend]:
-    """Yield each `Spend` of a ledger.
+class Meter(LedgerReader[Spend]):
+    """Finds the spending in a ledger, which it reads from the first record as a `Book` does.
 
-    Raises:
-        WireError: at the first line that breaks the chain, or whose money or tokens are
-            unreadable. `.line` is its number.
-        TornTail: after the last `Spend`, if the ledger ends in part of a line.
+    A line that it refuses changes nothing. A copy or a pickle of it reads on by itself.
+
+    Args:
+        check_chain: False lets it start anywhere. It then knows only the calls and endpoints that
+            it has seen, and counts a repeated record twice.
     """
-    return Chain(check_chain).read(lines, spend_readers())
 
-
-class Meter:
-    """Finds the spending in events as they arrive. It checks no chain, so it can start anywhere."""
-
-    def __init__(self) -> None:
-        self._records_taken = 0
-        self._served = _ServedModels()
+    def __init__(self, check_chain: bool = True) -> None:
+        super().__init__(check_chain)
+        self._attached: dict[str, EndpointAttached] = {}
+        self._endpoints_with: dict[str, set[str]] = {}  # By model, so that no call needs a search.
+        self._choices: Choices = {}
         self._latest_call: dict[str, _Call] = {}  # By run: a reply does not name its model.
 
-    def apply(self, event: EventRecord) -> Spend | None:
-        """What this event spent, if it records a call.
+    def __copy__(self) -> Self:
+        return deepcopy(self)
+
+    def feed(self, lines: Lines) -> Iterator[Spend]:
+        """Read on from where the meter is, and yield each `Spend`. It reads only as it is iterated.
 
         Raises:
-            WireError: if what the meter needs of it is unreadable. The meter is then unchanged.
+            WireError: at the first line that breaks the chain, or whose money or tokens are
+                unreadable. `.line` is its number.
+            TornTail: after the last `Spend`, if the ledger ends in part of a line.
         """
-        read = _READERS.get(event.kind)
-        try:
-            spend = read(self, event.model_dump()) if read else None
-        except WireError as error:
-            fault = on_line(self._records_taken + 1, error)
-        else:
-            self._records_taken += 1
-            return spend
-        raise fault
+        return self._read(lines)
+
+    def apply(self, event: EventRecord) -> Spend | None:
+        """Take the ledger's next record, and give what it spent. It raises what `feed` raises."""
+        return self._apply(event)
 
     def _endpoint_changed(self, record: Parsed) -> None:
-        self._served.apply(_payload_of(record))
+        change = read_data(record["kind"], record.get("data"))
+        self._choices = choices_after(self._choices, change)
+        if isinstance(change, EndpointAttached | EndpointLost) and change.name in self._attached:
+            for model in set(self._attached.pop(change.name).models):
+                self._endpoints_with[model].remove(change.name)
+                if not self._endpoints_with[model]:
+                    del self._endpoints_with[model]
+        if isinstance(change, EndpointAttached):
+            self._attached[change.name] = change
+            for model in change.models:
+                self._endpoints_with.setdefault(model, set()).add(change.name)
 
     def _model_called(self, record: Parsed) -> None:
-        called: ModelCalled = _payload_of(record)
-        model = called.model or None
-        call: _Call
+        called: ModelCalled = read_data(record["kind"], record.get("data"))
         if serving := called.provider_account:
-            call = serving.provider, serving.account, model
+            call = self._call(called.model, serving.provider, serving.account)
         else:
-            call = self._served.endpoint_of(model), None, model
+            call = self._call(called.model, self._endpoint_of(called.model))
         self._latest_call[_run_of(record)] = call
 
     def _model_returned(self, record: Parsed) -> Spend:
@@ -96,72 +105,48 @@ class Meter:
         self._latest_call.pop(_run_of(record), None)
 
     def _embedding_called(self, record: Parsed) -> Spend:
-        called: EmbeddingCalled = _payload_of(record)
-        model, tokens = called.model or None, called.prompt_tokens
+        called: EmbeddingCalled = read_data(record["kind"], record.get("data"))
+        tokens = called.prompt_tokens
         bill = {} if tokens is None else {"usage": {"input_tokens": tokens, "output_tokens": 0}}
-        return _spend(record, bill, (self._served.endpoint_of(model), None, model))
+        return _spend(record, bill, self._call(called.model, self._endpoint_of(called.model)))
 
     def _cache_renewed(self, record: Parsed) -> Spend | None:
-        renewed: CacheRenewed = _payload_of(record)
+        renewed = read_data(record["kind"], record.get("data"))
         return None if _only_refused(renewed) else _spend(record, record["data"], _UNKNOWN)
 
     def _prefix_held(self, record: Parsed) -> Spend | None:
-        held: PrefixHeld = _payload_of(record)
-        if held.sent is None or _only_refused(held.sent):
+        sent = read_data(record["kind"], record.get("data")).sent
+        if sent is None or _only_refused(sent):
             return None
         return _spend(record, record["data"]["sent"], _UNKNOWN)
 
+    def _call(self, model: str, endpoint: str | None, account: str | None = None) -> _Call:
+        base_url = self._attached[endpoint].base_url if endpoint in self._attached else None
+        return endpoint, base_url, account, model or None
 
-_READERS: dict[EventKind, Callable[[Meter, Parsed], Spend | None]] = {
-    EventKind.ENDPOINT_ATTACHED: Meter._endpoint_changed,
-    EventKind.ENDPOINT_LOST: Meter._endpoint_changed,
-    EventKind.MODEL_SELECTED: Meter._endpoint_changed,
-    EventKind.MODEL_CALLED: Meter._model_called,
-    EventKind.MODEL_RETURNED: Meter._model_returned,
-    EventKind.RUN_FROZEN: Meter._run_frozen,
-    EventKind.EMBEDDING_CALLED: Meter._embedding_called,
-    EventKind.CACHE_RENEWED: Meter._cache_renewed,
-    EventKind.PREFIX_HELD: Meter._prefix_held,
-}
-
-
-def spend_readers() -> dict[EventKind, Callable[[Parsed], Spend | None]]:
-    """A new meter, as the readers that `Chain.read` takes."""
-    meter = Meter()
-    return {kind: MethodType(read, meter) for kind, read in _READERS.items()}
-
-
-class _ServedModels:
-    """Which endpoint serves a model, in a time that does not grow with the number of endpoints."""
-
-    def __init__(self) -> None:
-        self._models_at: dict[str, frozenset[str]] = {}
-        self._endpoints_with: dict[str, set[str]] = {}
-        self._choices: Choices = {}
-
-    def apply(self, change: TypedPayload) -> None:
-        match change:
-            case EndpointAttached(name=name, models=models):
-                self._forget_models_at(name)
-                self._models_at[name] = frozenset(models)
-                for model in models:
-                    self._endpoints_with.setdefault(model, set()).add(name)
-            case EndpointLost(name=name):
-                self._forget_models_at(name)
-        self._choices = choices_after(self._choices, change)
-
-    def endpoint_of(self, model: str | None) -> str | None:
+    def _endpoint_of(self, model: str) -> str | None:
         """The only endpoint that has the model, or else the only one on which it is chosen."""
-        names = self._endpoints_with.get(model) if model else None
+        names = self._endpoints_with.get(model)
         if not names or len(names) > 1:
             names = {choice.endpoint for choice in self._choices.values() if choice.model == model}
-        return next(iter(names)) if len(names) == 1 else None
+        return next(iter(names)) if model and len(names) == 1 else None
 
-    def _forget_models_at(self, name: str) -> None:
-        for model in self._models_at.pop(name, ()):
-            self._endpoints_with[model].remove(name)
-            if not self._endpoints_with[model]:
-                del self._endpoints_with[model]
+    _READERS = {  # noqa: RUF012
+        EventKind.ENDPOINT_ATTACHED: _endpoint_changed,
+        EventKind.ENDPOINT_LOST: _endpoint_changed,
+        EventKind.MODEL_SELECTED: _endpoint_changed,
+        EventKind.MODEL_CALLED: _model_called,
+        EventKind.MODEL_RETURNED: _model_returned,
+        EventKind.RUN_FROZEN: _run_frozen,
+        EventKind.EMBEDDING_CALLED: _embedding_called,
+        EventKind.CACHE_RENEWED: _cache_renewed,
+        EventKind.PREFIX_HELD: _prefix_held,
+    }
+
+
+def spending(lines: Lines, *, check_chain: bool = True) -> Iterator[Spend]:
+    """Yield each `Spend` of a whole ledger. This is `feed` on a new `Meter`."""
+    return Meter(check_chain).feed(lines)
 
 
 _read_spend: Callable[[Parsed], Spend] = codec_of(Spend).read_parsed
@@ -169,19 +154,15 @@ _read_spend: Callable[[Parsed], Spend] = codec_of(Spend).read_parsed
 
 def _spend(record: Parsed, bill: Parsed, call: _Call) -> Spend:
     """`bill` is the part of the record that may have `usage` and `billed_usd_micros`."""
-    fields = record.copy()  # For its seq, t, run, who and kind. A Spend ignores the other keys.
-    fields["endpoint"], fields["account"], fields["model"] = call
-    fields["usage"], fields["billed"] = bill.get("usage"), bill.get("billed_usd_micros")
+    # The record already has a Spend's seq, t, run, who and kind, and its other keys are ignored.
+    record["endpoint"], record["base_url"], record["account"], record["model"] = call
+    record["usage"], record["billed"] = bill.get("usage"), bill.get("billed_usd_micros")
     try:
-        return _read_spend(fields)
+        return _read_spend(record)
     except WireError as error:
-        path = error.path.replace("/usage", "/data/usage")
-        path, cause = path.replace("/billed", "/data/billed_usd_micros"), error.cause
-    raise mismatch("read", path, cause, RESTORE_THE_RECORD)
-
-
-def _payload_of(record: Parsed) -> Any:
-    return read_data(record["kind"], record.get("data"))
+        path = error.path.replace("/billed", "/data/billed_usd_micros")
+        error.path, error.recovery = path.replace("/usage", "/data/usage"), RESTORE_THE_RECORD
+        raise
 
 
 def _run_of(record: Parsed) -> str:

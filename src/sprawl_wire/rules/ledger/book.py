@@ -1,12 +1,13 @@
 """What a ledger says now: its endpoints by name, and one chosen model for each role."""
 
 from copy import copy
-from typing import Self
+from typing import NamedTuple, Self, TypeAlias
 
 from ...errors import ErrorCode, WireError, invalid
 from ...frames.endpoints import ChosenSummary, EndpointsAnswer
 from ...frames.events import EventRecord
 from ...frames.names import EventKind
+from ...frames.payloads import TypedPayload
 from ...frames.payloads.endpoints import EndpointAttached, EndpointLost, ModelSelected
 from ...frames.scalars import ModelTag
 from ...frames.tuning import ProviderAccount
@@ -14,9 +15,12 @@ from ..calls.call import Call
 from ..calls.endpoint import Endpoint, stored_endpoint
 from ..providers.presets import BUILT_IN_PRESETS, Presets
 from ..providers.urls import slice_url
-from .chain import Chain, Lines, Parsed, read_record
-from .payloads import Choices, choices_after, read_data
+from .chain import LedgerReader, Lines, Parsed, read_record
+from .events import read_data
 from .view import KeyStates, ModelFacts, summarise
+
+Choices: TypeAlias = dict[ModelTag, ModelSelected]
+"""The model that a ledger has chosen for each role."""
 
 _ENDPOINT_KINDS = (
     EventKind.ENDPOINT_PROBED,
@@ -26,22 +30,40 @@ _ENDPOINT_KINDS = (
 )
 
 
-class Book:
+class _Entry(NamedTuple):
+    """An endpoint's last attach, and its accounts, which may be kept from an earlier attach.
+
+    They are joined only when asked for, so that a replay does not check the accounts each time.
+    """
+
+    attach: EndpointAttached
+    accounts: tuple[ProviderAccount, ...] | None
+
+    def joined(self) -> EndpointAttached:
+        if not self.accounts or self.attach.tuning.accounts:
+            return self.attach
+        tuning = self.attach.tuning.model_copy(update={"accounts": self.accounts})
+        return self.attach.model_copy(update={"tuning": tuning})
+
+    def is_at(self, base_url: str) -> bool:
+        return slice_url(self.attach.base_url).origin == slice_url(base_url).origin
+
+
+class Book(LedgerReader[None]):
     """A ledger's endpoints and choices, as far as it has been read.
 
-    It starts empty, and `feed` and `apply` change it in place. A line that they refuse leaves it
-    as it was after the line before. A copy or a pickle of it reads on by itself.
+    It starts empty, and only `feed` and `apply` change it. A line that they refuse leaves it as it
+    was. One thread may feed it while others ask it for endpoints, calls or its view. A copy or a
+    pickle of it reads on by itself.
 
     Args:
         check_chain: False lets lines be missing or out of order, as in a filtered ledger.
     """
 
     def __init__(self, check_chain: bool = True) -> None:
-        self._chain = Chain(check_chain)
-        self._endpoints: dict[str, EndpointAttached] = {}
-        # An attach with no accounts keeps the earlier ones. They are held here, and put into the
-        # endpoint only when it is asked for, so that a replay does not check them again each time.
-        self._accounts: dict[str, tuple[ProviderAccount, ...] | None] = {}
+        super().__init__(check_chain)
+        # An entry is replaced whole, and each question looks it up once, so threads need no lock.
+        self._entries: dict[str, _Entry] = {}
         self._choices: Choices = {}
         self._idems: set[str] = set()
 
@@ -67,36 +89,12 @@ class Book:
                 number among all that this book has taken.
             TornTail: if the last piece is part of a line. The book holds all before it.
         """
-        for _ in self._chain.read(lines, dict.fromkeys(_ENDPOINT_KINDS, self._keep_line)):
+        for _ in self._read(lines):
             pass
 
     def apply(self, event: EventRecord) -> None:
         """Take the ledger's next record. For any other it raises `WireError`, as `feed` does."""
-        self._chain.apply(event, self._keep_event)
-
-    @property
-    def next_seq(self) -> int:
-        """The last record's `seq` and one more; 0 for an empty ledger."""
-        return self._chain.next_seq
-
-    @property
-    def epoch(self) -> str | None:
-        """The hash of the first record, which tells one ledger from another."""
-        return self._chain.epoch
-
-    @property
-    def head_hash(self) -> str | None:
-        """The hash of the last record. Keep it to show later that the end was not changed."""
-        return self._chain.head_hash
-
-    @property
-    def head(self) -> EventRecord | None:
-        """The last record, for `next_event`.
-
-        Raises:
-            WireError: if its kind is unknown, or it is unreadable where `feed` had no need to look.
-        """
-        return self._chain.head
+        self._apply(event)
 
     def carried_out(self, idem: str) -> bool:
         """Whether an endpoint event has this key, so that its command must not be run again."""
@@ -106,22 +104,23 @@ class Book:
 
     def attached(self, name: str) -> EndpointAttached | None:
         """The stored endpoint of this name, with any accounts that it kept."""
-        return self._with_accounts(name) if name in self._endpoints else None
+        return entry.joined() if (entry := self._entries.get(name)) else None
 
     def attached_at(self, name: str, base_url: str) -> EndpointAttached | None:
         """The stored endpoint, only if its scheme and authority are those of `base_url`.
 
         What is kept from an earlier attach comes from here, so no key follows a name elsewhere.
         """
-        return self.attached(name) if self._is_at(name, base_url) else None
+        entry = self._entries.get(name)
+        return entry.joined() if entry and entry.is_at(base_url) else None
 
     def kept_accounts(self, name: str, base_url: str) -> tuple[ProviderAccount, ...] | None:
         """The accounts that a probe or an attach of `name` at `base_url` keeps if it states none.
 
         None if the name has none, or has them at another scheme or authority.
         """
-        accounts = self._accounts.get(name)
-        return accounts if accounts and self._is_at(name, base_url) else None
+        entry = self._entries.get(name)
+        return entry.accounts if entry and entry.accounts and entry.is_at(base_url) else None
 
     def choice(self, tag: ModelTag) -> ModelSelected | None:
         """The model that is chosen for a role, if one is."""
@@ -169,8 +168,8 @@ class Book:
         """The answer to `EndpointView`. What the keywords do not give is shown as unknown."""
         return EndpointsAnswer(
             endpoints=tuple(
-                summarise(self._with_accounts(name), facts or {}, key_states or {}, presets)
-                for name in sorted(self._endpoints)
+                summarise(entry.joined(), facts or {}, key_states or {}, presets)
+                for _, entry in sorted(self._entries.copy().items())
             ),
             chosen=tuple(
                 ChosenSummary(
@@ -184,33 +183,28 @@ class Book:
             ),
         )
 
-    def _keep_line(self, record: Parsed) -> None:
-        self._keep(read_record(record), record["data"])
-
-    def _keep_event(self, event: EventRecord) -> None:
-        if event.kind in _ENDPOINT_KINDS:
-            self._keep(event, event.data.value())
-
-    def _keep(self, event: EventRecord, data: Parsed) -> None:
+    def _keep(self, record: Parsed) -> None:
+        event = read_record(record)
         if event.kind is not EventKind.ENDPOINT_PROBED:  # Of a probe, only the idem is kept.
-            match change := read_data(event.kind, data):
-                case EndpointAttached(name=name, base_url=url, tuning=tuning):
-                    self._accounts[name] = tuning.accounts or self.kept_accounts(name, url)
-                    self._endpoints[name] = change
-                case EndpointLost(name=name):
-                    self._endpoints.pop(name, None)
-                    self._accounts.pop(name, None)
+            change = read_data(event.kind, record["data"])
             self._choices = choices_after(self._choices, change)
+            match change:
+                case EndpointAttached(name=name, base_url=url, tuning=tuning):
+                    accounts = tuning.accounts or self.kept_accounts(name, url)
+                    self._entries[name] = _Entry(change, accounts)
+                case EndpointLost(name=name):
+                    self._entries.pop(name, None)
         if idem := event.idem:
             self._idems.add(idem)
 
-    def _is_at(self, name: str, base_url: str) -> bool:
-        stored = self._endpoints.get(name)
-        return bool(stored and slice_url(stored.base_url).origin == slice_url(base_url).origin)
+    _READERS = dict.fromkeys(_ENDPOINT_KINDS, _keep)
 
-    def _with_accounts(self, name: str) -> EndpointAttached:
-        stored, accounts = self._endpoints[name], self._accounts[name]
-        if accounts and not stored.tuning.accounts:
-            tuning = stored.tuning.model_copy(update={"accounts": accounts})
-            stored = self._endpoints[name] = stored.model_copy(update={"tuning": tuning})
-        return stored
+
+def choices_after(choices: Choices, change: TypedPayload) -> Choices:
+    """A selection replaces its role's choice, and a lost endpoint takes its choices with it."""
+    match change:
+        case ModelSelected(tag=tag):
+            return choices | {tag: change}
+        case EndpointLost(name=name):
+            return {tag: choice for tag, choice in choices.items() if choice.endpoint != name}
+    return choices

@@ -1,21 +1,25 @@
-"""Writing the next record of a ledger, and recognising the one that a command waits for."""
+"""One event at a time: reading its payload, writing the next, and finding a command's own."""
 
-from typing import Any, cast
+from typing import Any
 
-from ..._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload
-from ...errors import WireError, mismatch
+from ..._codec import MAX_DEPTH, MAX_FRAME_BYTES, Payload, codec_of
+from ...errors import ErrorCode, WireError, mismatch
 from ...frames.commands import AttachEndpoint, ProbeEndpoint, SelectModel, TypedCommand
 from ...frames.envelope import Answered, ServerFrame
 from ...frames.events import RECORD_FORMAT, EventRecord
 from ...frames.history import HistoryRangeAnswer
 from ...frames.names import EventKind
+from ...frames.payloads import PAYLOADS, TypedPayload
 from ...frames.payloads.endpoints import EndpointAttached, EndpointProbed, ModelSelected
 from ...frames.refusal import Refusal
 from ...framing import encode_bytes, hash_of
 from ...handshake import WIRE_V
+from ..calls.tuning import check_accounts
 from .chain import FIRST_PREV
-from .payloads import read_data, read_payload
 
+RESTORE_THE_RECORD = "Restore the record from a backup, or read it with the version that wrote it."
+
+_READERS = {kind: codec_of(model).read_parsed for kind, model in PAYLOADS.items()}
 _WRITE = "write the next record"
 _CITY_RUN = "00000000-0000-0000-0000-000000000000"
 _KINDS_THAT_NEED_A_RUN = EventKind.MODEL_CALLED, EventKind.MODEL_RETURNED
@@ -25,6 +29,28 @@ _SUCCESS = {
     AttachEndpoint: EventKind.ENDPOINT_ATTACHED,
     SelectModel: EventKind.MODEL_SELECTED,
 }
+
+
+def read_payload(event: EventRecord) -> TypedPayload | None:
+    """The typed data of an event about an endpoint or a call, or None for any other kind.
+
+    Raises:
+        WireError: `E_WIRE_MISMATCH` if the data does not fit its kind.
+    """
+    return read_data(event.kind, event.data.value()) if event.kind in _READERS else None
+
+
+def read_data(kind: EventKind, data: Any) -> Any:
+    """The typed payload of `kind`, from what orjson parsed. It shares parts of `data`."""
+    try:
+        payload = _READERS[kind](data)
+        if type(payload) is EndpointAttached and payload.tuning.accounts is not None:
+            check_accounts("/tuning/accounts", payload.tuning.accounts)
+    except WireError as error:
+        error.code, error.action = ErrorCode.E_WIRE_MISMATCH, f"read {kind}"
+        error.path, error.recovery = f"/data{error.path}", RESTORE_THE_RECORD
+        raise
+    return payload
 
 
 def next_event(
@@ -117,9 +143,7 @@ def outcome_of(
         return None
     data = frame.data.value()
     ours = idem == command.idem if (idem := frame.idem) else _has_the_names_of(command, data)
-    if not ours:
-        return None
-    return cast(EndpointProbed | EndpointAttached | ModelSelected, read_data(frame.kind, data))
+    return read_data(frame.kind, data) if ours else None
 
 
 def _has_the_names_of(command: TypedCommand, data: dict[str, Any]) -> bool:
