@@ -1,17 +1,18 @@
-"""Reading a ledger, against the loops that one would write by hand to check its chain."""
+"""Reading a ledger, against scripts that one would write by hand, and against DuckDB."""
 
 import json
 import random
 import tempfile
 import uuid
-from collections import deque
+from collections import Counter, deque
 from contextlib import redirect_stdout
 from functools import partial
 from io import StringIO
 from itertools import count, islice
 from pathlib import Path
-from time import process_time
+from time import perf_counter
 
+import duckdb
 import orjson
 from blake3 import blake3
 
@@ -20,6 +21,25 @@ from sprawl_wire import cli, rules
 from .timing import duration, print_table, race, ratio
 
 LINES = 1_000_000
+PRICES = {f"m{n}": (n + 0.5, 3 * n + 0.25) for n in range(10)}
+"""Dollars a million tokens of input, and of output."""
+
+# A reply names no model, so each is joined to its run's latest call.
+SQL = """
+WITH records AS MATERIALIZED (
+    FROM read_ndjson(?, columns = {run: 'TEXT', seq: 'UBIGINT', kind: 'TEXT', data: 'STRUCT(
+        model TEXT, billed_usd_micros UBIGINT,
+        usage STRUCT(input_tokens UBIGINT, output_tokens UBIGINT))'})
+    WHERE kind IN ('model_called', 'model_returned')
+), prices AS (SELECT unnest(?) AS model, unnest(?) AS price)
+SELECT model, sum(coalesce(
+    billed_usd_micros, usage.input_tokens * price[1] + usage.output_tokens * price[2]))
+FROM (SELECT run, seq, data.billed_usd_micros, data.usage
+      FROM records WHERE kind = 'model_returned') AS reply
+ASOF JOIN (SELECT run, seq, data.model FROM records WHERE kind = 'model_called') AS called
+    ON reply.run = called.run AND reply.seq > called.seq
+JOIN prices USING (model) GROUP BY model
+"""
 
 
 def _events(rng, runs, endpoints, text_size):
@@ -72,32 +92,77 @@ def _check_by_hand(loads, file):
         prev = blake3(line.rstrip(b"\n")).hexdigest()
 
 
-def _command(name, file):
-    with redirect_stdout(StringIO()):
-        if cli.main([name, file.name]):
-            raise ValueError(name)
+def _spend_by_hand(file):
+    """Checks the chain, and adds up each model's micro-dollars in floats."""
+    prev, model_of, micros = "0" * 64, {}, Counter()
+    for seq, line in enumerate(file):
+        record = json.loads(line)
+        if record["seq"] != seq or record["prev"] != prev:
+            raise ValueError(seq)
+        prev = blake3(line.rstrip(b"\n")).hexdigest()
+        if record["kind"] == "model_called":
+            model_of[record["run"]] = record["data"]["model"]
+        elif record["kind"] == "model_returned":
+            model, data = model_of[record["run"]], record["data"]
+            if (billed := data.get("billed_usd_micros")) is None:
+                usage, price = data["usage"], PRICES[model]
+                billed = usage["input_tokens"] * price[0] + usage["output_tokens"] * price[1]
+            micros[model] += billed
+    return {model: round(total) for model, total in micros.items()}
 
 
-READERS = {
+def _spend_by_duckdb(file):
+    rows = duckdb.execute(SQL, [file.name, list(PRICES), list(PRICES.values())]).fetchall()
+    return {model: round(total) for model, total in rows}
+
+
+def _command(*arguments):
+    with redirect_stdout(StringIO()) as output:
+        if cli.main(arguments):
+            raise ValueError(arguments)
+    return output.getvalue()
+
+
+def _spend(*options):
+    def spend(file):
+        prices = Path(file.name).with_name("prices.toml")
+        tables = (f"{name} = {{input = {i}, output = {o}}}" for name, (i, o) in PRICES.items())
+        prices.write_text("\n".join(tables), "utf-8")
+        rows = _command("spend", file.name, f"--prices={prices}", "--format=json", *options)
+        return {row["model"]: row["usd_micros"] for row in json.loads(rows)}
+
+    return spend
+
+
+CHAIN_READERS = {
     "a `json.loads` loop": partial(_check_by_hand, json.loads),
     "an `orjson.loads` loop": partial(_check_by_hand, orjson.loads),
     "`Book.replay`": rules.Book.replay,
-    "`spending`": lambda file: deque(rules.spending(file), 0),
     "`read_ledger`": lambda file: deque(rules.read_ledger(file), 0),
-    "`sprawl-wire spend`": partial(_command, "spend"),
-    "`sprawl-wire validate`": partial(_command, "validate"),
+    "`sprawl-wire validate`": lambda file: _command("validate", file.name),
 }
+REPORTS = {
+    "a `json.loads` script": _spend_by_hand,
+    "`sprawl-wire spend --prices`": _spend(),
+    "that, with `--since` and `--tz`": _spend("--since=2027-01", "--tz=Europe/Berlin"),
+    "DuckDB, which checks no chain": _spend_by_duckdb,
+}
+METER = {"`Meter.feed`": lambda file: deque(rules.Meter().feed(file), 0)}
+READERS = CHAIN_READERS | METER | REPORTS
 
 
 def _race(path, names, rounds=3):
-    """The least processor seconds that each reader takes, when they take turns."""
-    best = dict.fromkeys(names, float("inf"))
+    """The least seconds that each reader takes, when they take turns. Reports must agree."""
+    best, results = dict.fromkeys(names, float("inf")), {}
     for _ in range(rounds):
         for name in names:
             with path.open("rb") as file:
-                start = process_time()
-                READERS[name](file)
-                best[name] = min(best[name], process_time() - start)
+                start = perf_counter()  # Not processor time, since DuckDB uses every core.
+                results[name] = READERS[name](file)
+                best[name] = min(best[name], perf_counter() - start)
+    reports = [results[name] for name in names if name in REPORTS]
+    if any(report != reports[0] for report in reports):
+        raise ValueError(reports)
     return best
 
 
@@ -110,22 +175,20 @@ def _follow(records):
 def _write(records):
     book = rules.Book()
     for record in records:
-        book.apply(rules.next_event(book.head, record.kind, record.data, record.t))
+        book.apply(rules.next_event(book.head, record.kind, record.data, record.t, run=record.run))
 
 
 def run(seed, lines=LINES):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ledger.jsonl")
         write_ledger(path, seed, lines)
-        took = _race(path, READERS)
-        by_json, by_orjson, *_ = took.values()
-        print_table(
-            f"A ledger of {lines:,} lines of {path.stat().st_size // lines} bytes",
-            ["Reader", "Time", "Speed against the json loop", "Time against the orjson loop"],
-            [[n, duration(s), ratio(by_json / s), ratio(s / by_orjson)] for n, s in took.items()],
-        )
+        ledger = f"{lines:,} lines of {path.stat().st_size // lines} bytes"
+        for job, names in ("Checking", [*CHAIN_READERS]), ("Adding up", [*REPORTS, *METER]):
+            took = _race(path, names)
+            rows = [[name, duration(s), ratio(took[names[0]] / s)] for name, s in took.items()]
+            print_table(f"{job} {ledger}", ["Reader", "Time", "Speed against the first"], rows)
 
-        ours = ["`Book.replay`", "`spending`"]
+        ours = ["`Book.replay`", "`Meter.feed`"]
         shapes = {
             "as above": {},
             "ten times the runs": {"runs": 1000},

@@ -4,9 +4,9 @@ import re
 import tomllib
 from bisect import bisect_right
 from datetime import UTC, date, datetime, time, timedelta
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import partial
-from operator import itemgetter
+from operator import itemgetter, mul
 from typing import Any, Literal, Self, TypeAlias
 
 from ..._codec import without_bom
@@ -17,19 +17,20 @@ from ..providers.prices import shares
 from ..providers.urls import slice_url
 from .meter import Spend
 
-EXACT = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, clamp=0, traps=[])
-"""Arithmetic that never rounds. Python's default rounds at 28 digits."""
+EXACT = Context(prec=100, Emin=MIN_EMIN, Emax=MAX_EMAX, clamp=0, traps=[])
+"""A cost has at most 57 digits, so no sum rounds here. Python's default rounds at 28."""
 
 UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 PricedBy: TypeAlias = Literal["ledger", "table", "published"]
 
-_Table: TypeAlias = tuple[float, list[Decimal]]
-"""The Unix microsecond from which it applies, and the dollars a token for each of `_PRICES`."""
+_Table: TypeAlias = tuple[float, list[int]]
+"""The Unix microsecond from which it applies, and each of `_PRICES` as a count of `_STEP`."""
 
 _PRICES = "input", "output", "cache_read", "cache_write"  # In the order of `shares`.
 _KEYS = *_PRICES, "endpoint", "since"
-_HIGHEST_PRICE, _MOST_PLACES = 1_000_000, 30
+_HIGHEST_PRICE, _STEP = 1_000_000, Decimal("1e-30")
+_STEPS_A_DOLLAR = Decimal(10**36)  # A price is for a million tokens.
 _FORM = 'Write ["model id"] in quotes, and under it input and output in dollars a million tokens.'
 _since = itemgetter(0)
 
@@ -82,10 +83,8 @@ class PriceList:
         for endpoint in spend.endpoint, None:
             tables = self._tables.get((model, endpoint), ())
             if begun := bisect_right(tables, spend.t * 1000, key=_since):
-                dollars = Decimal(0)
-                for tokens, price in zip(shares(usage), tables[begun - 1][1], strict=True):
-                    dollars = EXACT.fma(tokens, price, dollars) if tokens else dollars
-                return dollars, "table"
+                steps = sum(map(mul, shares(usage), tables[begun - 1][1]))
+                return EXACT.divide(steps, _STEPS_A_DOLLAR), "table"
         if self._published and spend.base_url:
             estimate = self._published.cost(spend.base_url, model, usage, spend.t)
             if estimate is not None:
@@ -106,7 +105,7 @@ def _parse(text: str) -> dict[str, Any]:
 def _read_tables(model: str, written: Any) -> list[tuple[str | None, _Table]]:
     """Each of a model's tables, after its endpoint."""
     action = f'read the prices of "{model}"'
-    tables: dict[tuple[str | None, float], list[Decimal]] = {}
+    tables: dict[tuple[str | None, float], list[int]] = {}
     for index, table in enumerate(written if type(written) is list and written else [written]):
         at = "" if table is written else f"/{index}"
         if type(table) is not dict:
@@ -122,7 +121,7 @@ def _read_tables(model: str, written: Any) -> list[tuple[str | None, _Table]]:
             cause = "an earlier table has the same endpoint and the same since"
             raise invalid(action, at, cause, "Keep one of the two.")
         table = dict.fromkeys(("cache_read", "cache_write"), table.get("input")) | table
-        tables[calls] = [_price_a_token(action, f"{at}/{key}", table.get(key)) for key in _PRICES]
+        tables[calls] = [_steps(action, f"{at}/{key}", table.get(key)) for key in _PRICES]
     return [(endpoint, (since, prices)) for (endpoint, since), prices in tables.items()]
 
 
@@ -135,15 +134,15 @@ def _microsecond(action: str, path: str, since: Any) -> float:
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - UNIX_EPOCH) // timedelta(microseconds=1)
 
 
-def _price_a_token(action: str, path: str, price: Any) -> Decimal:
+def _steps(action: str, path: str, price: Any) -> int:
     if type(price) not in (int, Decimal) or not EXACT.is_finite(price):
         cause = "missing" if price is None else "expected a finite number with no quotes"
     elif not 0 <= price <= _HIGHEST_PRICE:
         cause = f"expected a price from 0 to {_HIGHEST_PRICE:,}"
-    elif EXACT.remainder(EXACT.scaleb(price, _MOST_PLACES), 1):
-        cause = f"more than {_MOST_PLACES} decimal places"
+    elif EXACT.quantize(price, _STEP) != price:
+        cause = "more than 30 decimal places"
     else:
-        return EXACT.scaleb(EXACT.normalize(price), -6)
+        return int(EXACT.divide(price, _STEP))
     raise invalid(action, path, cause, "Give dollars a million tokens, such as 2.5.")
 
 
