@@ -2,14 +2,21 @@ import pytest
 
 import sprawl_wire as sw
 from golden_values import SCHEMA
+from sprawl_wire.handshake import SPOKEN_VERSIONS
 from support import HASH, attach, refusal, refused
+
+OLDER = sw.Hello(wire_v=sw.WIRE_V - 1, schema_=HASH, token="canary")
 
 
 def test_the_hash_is_the_one_that_sprawling_published():
-    assert sw.schema_hash(82) == SCHEMA
+    assert sw.schema_hash() == SCHEMA
 
 
-@pytest.mark.parametrize("wire_v", range(79, 84))
+def test_we_speak_the_versions_that_have_our_shapes():
+    assert (sw.WIRE_V, SPOKEN_VERSIONS) == (82, (79, 80, 81, 82, 83))
+
+
+@pytest.mark.parametrize("wire_v", SPOKEN_VERSIONS)
 def test_both_sides_of_one_version_agree(wire_v):
     ledger = {"city": "lab", "resume_from": 4, "epoch": HASH}
     welcome = sw.welcome(sw.hello("t", wire_v), wire_v, token="t", **ledger)
@@ -17,16 +24,16 @@ def test_both_sides_of_one_version_agree(wire_v):
     assert welcome == sw.Welcome(wire_v=wire_v, schema_=sw.schema_hash(wire_v), **ledger)
 
 
-@pytest.mark.parametrize("wire_v", [78, 1000, -1, "82", 82.0, None])
+@pytest.mark.parametrize("wire_v", [78, 1000, -1, str(sw.WIRE_V), float(sw.WIRE_V), None])
 def test_a_version_with_other_shapes_is_refused(wire_v):
-    with refused("/wire_v", "79, 80, 81, 82, 83"):
+    with refused("/wire_v", ", ".join(map(str, SPOKEN_VERSIONS))):
         sw.hello("canary", wire_v)
 
 
 @pytest.mark.parametrize(
     ("frame", "path", "cause"),
     [
-        (sw.hello("canary", 81), "/hello/wire_v", "the client is older"),
+        (OLDER, "/hello/wire_v", "the client is older"),
         (sw.Hello(wire_v=1000, schema_=HASH, token="canary"), "/hello/wire_v", "the city is older"),
         (sw.Welcome(wire_v=7, schema_=HASH), "/welcome/wire_v", "the city is older"),
         (sw.Welcome(wire_v=1000, schema_=HASH), "/welcome/wire_v", "the client is older"),
@@ -54,15 +61,16 @@ def test_a_wrong_missing_or_empty_token_is_refused(sent, wanted):
         sw.welcome(sw.hello(sent), token=wanted)
 
 
-@pytest.mark.parametrize("first", [sw.hello("t", 79), sw.Hello(wire_v=80, schema_=HASH)])
-def test_the_subject_of_a_mismatch_ends_in_the_citys_version(first):
+@pytest.mark.parametrize("wire_v", SPOKEN_VERSIONS)
+@pytest.mark.parametrize("behind", [0, 1])
+def test_the_subject_of_a_mismatch_ends_in_the_citys_version(wire_v, behind):
     with pytest.raises(sw.WireError) as caught:
-        sw.welcome(first, 80)
-    assert caught.value.refusal.subject.endswith(" v80")
+        sw.welcome(sw.Hello(wire_v=wire_v - behind, schema_=HASH), wire_v)
+    assert caught.value.refusal.subject.endswith(f" v{wire_v}")
 
 
 def test_the_version_is_compared_before_the_token():
     with refused("/hello/wire_v"):
-        sw.welcome(sw.hello("canary", 81), token="b")
+        sw.welcome(OLDER, token="b")
     with refused("", "the first frame is Welcome"):
-        sw.welcome(sw.Welcome(wire_v=82, schema_=SCHEMA))
+        sw.welcome(sw.Welcome(wire_v=sw.WIRE_V, schema_=SCHEMA))
