@@ -142,6 +142,10 @@ def test_a_release_needs_an_entry_in_the_changelog(capsys, unreleased, text):
             lambda golden: (golden / "released" / "notes.json").write_text("{}"),
             "expected a version",
         ),
+        (
+            lambda golden: rewrite(next(golden.glob("released/*")), b'"{\\"lagged', b'"lagged'),
+            "a released frame: damaged",
+        ),
         (lambda golden: (golden / "corrections.json").write_text('[{"reason":" "}]'), "damaged"),
     ],
 )

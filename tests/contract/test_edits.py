@@ -96,8 +96,8 @@ EDITS = {
         ["word-added FigureFrom.guess shape may_refuse reads"],
     ),
     "enum member removed": (
-        [(FIGURES, POLICY, "")],
-        ["word-removed FigureFrom.policy shape reads may_refuse"],
+        [("frames/model_facts.py", "    XHIGH = auto()\n", "")],
+        ["word-removed Effort.xhigh shape reads may_refuse"],
     ),
     "tag renamed": (
         [(FIGURES, 'tag="sent"', 'tag="carried"')],

@@ -94,21 +94,23 @@ def _union(variants: list[Variant], inner: Callable[[Shape], Schema]) -> Schema:
 
 def documented_schema(shape: Shape, refer: Refer) -> Schema:
     """`json_schema` with the names and docstrings of our classes, as OpenAPI shows them."""
-    schema = json_schema(shape, refer)
     match shape:
         case Struct(cls=cls, fields=fields):
-            docstrings = _field_docstrings(cls)
+            schema, docstrings = json_schema(shape, refer), _field_docstrings(cls)
             for field in fields:
                 if field.name in docstrings:
                     schema["properties"][field.key]["description"] = docstrings[field.name]
-        case Union(name, [Variant(cls=type() as cls), *_]) if cls.__name__ == name:
-            pass  # It is one class, with its tags.
+            return _heading(cls) | schema
+        case Union(name, variants) if all(v.cls and v.cls.__name__ == name for v in variants):
+            return _heading(variants[0].cls) | json_schema(shape, refer)  # A class with its tags.
         case Union(name, variants):
             members = {variant.cls or variant.tag: variant for variant in variants}.values()
             return {"title": name, "anyOf": [_member(variant, refer) for variant in members]}
-        case _:
-            return schema
-    return {"title": cls.__name__, "description": inspect.cleandoc(cls.__doc__ or ""), **schema}
+    return json_schema(shape, refer)
+
+
+def _heading(cls: type) -> Schema:
+    return {"title": cls.__name__, "description": inspect.cleandoc(cls.__doc__ or "")}
 
 
 def _member(variant: Variant, refer: Refer) -> Schema | None:

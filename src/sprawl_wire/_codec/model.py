@@ -41,6 +41,7 @@ class Model(BaseModel, frozen=True):
         newtype: its body is the value of its one field.
         untyped: it stands for all of these tags; those in `bare` have no body.
         closed: an unknown key in a frame is refused, not ignored.
+        Any other keyword comes from `PayloadModel`, and says how the struct is stored.
     """
 
     __layout__: ClassVar[Layout]

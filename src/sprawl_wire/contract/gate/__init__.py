@@ -30,7 +30,7 @@ def check(folder: Path, against: Path | None = None) -> list[str]:
         *(
             f"{path} is stale. Run `sprawl-wire update`."
             for path, text in _generated(folder, now).items()
-            if not path.exists() or path.read_bytes() != text.encode()
+            if not path.exists() or path.read_text("utf-8", "replace") != text
         ),
         *_golden_problems(folder, now),
     ]

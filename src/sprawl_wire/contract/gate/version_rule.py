@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import orjson
 from blake3 import blake3
-from pydantic import Field
+from pydantic import Field, Json
 from typing_extensions import TypedDict
 
 from ...errors import WireError
@@ -77,7 +76,7 @@ def _unreadable_frames(release: Contract, findings: list[Finding]) -> Iterator[F
     for side, texts in release.get("frames", {}).items():
         for text in texts:
             if isinstance(error := rewrite(side, text), WireError):
-                frame = orjson.loads(text)
+                frame: Any = conform(Json, text, "a released frame")
                 if lawful.isdisjoint(places_in(release["description"], SIDES[side].name, frame)):
                     place = f"{side}/{blake3(text.encode()).hexdigest(4)}"
                     yield Finding(
