@@ -24,21 +24,18 @@ LINES = 1_000_000
 PRICES = {f"m{n}": (n + 0.5, 3 * n + 0.25) for n in range(10)}
 """Dollars a million tokens of input, and of output."""
 
-# A reply names no model, so each is joined to its run's latest call.
+# A reply names no model, so it takes that of its run's latest call. An ASOF join is far slower.
 SQL = """
-WITH records AS MATERIALIZED (
+WITH calls AS (
+    SELECT kind, data.billed_usd_micros AS billed, data.usage,
+        last(data.model IGNORE NULLS) OVER (PARTITION BY run ORDER BY seq) AS model
     FROM read_ndjson(?, columns = {run: 'TEXT', seq: 'UBIGINT', kind: 'TEXT', data: 'STRUCT(
         model TEXT, billed_usd_micros UBIGINT,
         usage STRUCT(input_tokens UBIGINT, output_tokens UBIGINT))'})
     WHERE kind IN ('model_called', 'model_returned')
 ), prices AS (SELECT unnest(?) AS model, unnest(?) AS price)
-SELECT model, sum(coalesce(
-    billed_usd_micros, usage.input_tokens * price[1] + usage.output_tokens * price[2]))
-FROM (SELECT run, seq, data.billed_usd_micros, data.usage
-      FROM records WHERE kind = 'model_returned') AS reply
-ASOF JOIN (SELECT run, seq, data.model FROM records WHERE kind = 'model_called') AS called
-    ON reply.run = called.run AND reply.seq > called.seq
-JOIN prices USING (model) GROUP BY model
+SELECT model, sum(coalesce(billed, usage.input_tokens * price[1] + usage.output_tokens * price[2]))
+FROM calls JOIN prices USING (model) WHERE kind = 'model_returned' GROUP BY model
 """
 
 

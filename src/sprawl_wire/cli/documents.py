@@ -18,7 +18,9 @@ from .command import CannotRun, Finding
 from .files import LONGEST_PIECE
 
 _raw_decode = json.JSONDecoder().raw_decode
-_VALUE_START, _ITEM_START = re.compile(r"[^ \t\r\n]"), re.compile(r"[^ \t\r\n,]")
+_space = re.compile(r"[ \t\r\n]*").match
+_array_start = re.compile(r"\s*\[\s*", re.ASCII).match
+_comma_or_array_end = re.compile(r"\s*(?:,\s*+(?!\Z)|\]\s*\Z)", re.ASCII).match
 
 
 class Document(NamedTuple):
@@ -37,18 +39,17 @@ def documents(label: str, lines: Iterable[bytes], is_array: bool) -> Iterator[Do
     first, piece = 1, bytearray()
     for number, line in enumerate(map(without_bom, lines), 1):
         if line.startswith(b"{") and not is_array:
-            yield from _documents_in(label, first, bytes(piece).rstrip(b"\r\n"))
+            yield from _documents_in(label, first, bytes(piece).rstrip(b"\r\n"), is_array)
             first, piece = number, bytearray()
         piece += line
         if len(piece) > LONGEST_PIECE:
             cause = f"{too_large(LONGEST_PIECE)}; use `jq -c` to put each frame on its own line"
             raise Finding(label, first, "(frame)", cause)
-    yield from _documents_in(label, first, bytes(piece).rstrip(b"\r\n"))
+    yield from _documents_in(label, first, bytes(piece).rstrip(b"\r\n"), is_array)
 
 
-def _documents_in(label: str, number: int, piece: bytes) -> Iterator[Document]:
-    whole = _parse(number, piece)
-    if piece.startswith(b"{") and not whole.fault:
+def _documents_in(label: str, number: int, piece: bytes, is_array: bool) -> Iterator[Document]:
+    if piece.startswith(b"{") and not (whole := _parse(number, piece)).fault:
         yield whole
         return
     try:
@@ -56,18 +57,20 @@ def _documents_in(label: str, number: int, piece: bytes) -> Iterator[Document]:
     except UnicodeDecodeError as error:
         number += piece.count(b"\n", 0, error.start)
         raise CannotRun(f"{label}:{number}: not UTF-8; save it as UTF-8") from None
-    text, next_start = piece.decode(errors="replace"), _VALUE_START
-    if type(whole.value) is list:
-        text, next_start = text.replace("[", " ", 1).rpartition("]")[0], _ITEM_START
-    start = end = 0
-    while found := next_start.search(text, end):
-        number += text.count("\n", start, found.start())
-        start = found.start()
+    text, start = piece.decode(errors="replace"), 0
+    gap = _array_start(text) if is_array else _space(text)
+    while gap and gap.end() < len(text):
+        number += text.count("\n", start, gap.end())
+        start = gap.end()
         try:
             end = _raw_decode(text, start)[1]
-        except (ValueError, RecursionError):
-            end = len(text)  # The rest is one broken document, and `_parse` says why.
+            gap = _comma_or_array_end(text, end) if is_array else _space(text, end)
+        except (ValueError, RecursionError):  # The rest is one broken document.
+            yield _parse(number, text[start:].encode())
+            return
         yield _parse(number, text[start:end].encode())
+    if not gap:
+        yield Document(number, fault="not JSON: expected a comma or a final ] after this item")
 
 
 def _parse(number: int, text: bytes) -> Document:

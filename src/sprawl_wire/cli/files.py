@@ -21,7 +21,7 @@ STANDARD_INPUT = "-"
 LONGEST_PIECE = 64 * 1024 * 1024
 """The most that is held at once. It is the size of a city's segment, so of its longest line."""
 
-_BLOCK = 64 * 1024
+_BLOCK = 256 * 1024
 _SEGMENT_START = re.compile("ledger-[0-9]{20}")
 _GIVE_THE_FOLDER = "Give the folder that has them all. `validate --no-chain` reads a part alone."
 

@@ -86,10 +86,10 @@ def _validate_files(label: str, files: list[str], options: argparse.Namespace) -
 
 
 def _peek(lines: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """The start of the text, as far as a pretty-printed array's first key, and the lines again."""
+    """The first few lines, which reach even a pretty-printed array's first key, and all again."""
     for blank_lines, line in enumerate(lines):
         if without_bom(line).strip():
-            start = [line, *islice(lines, 2)]
+            start = [line, *islice(lines, 8)]
             return without_bom(b"".join(start)), chain(repeat(b"\n", blank_lines), start, lines)
     return b"", lines
 
