@@ -1,13 +1,16 @@
 """Writes and reads whole frames, and writes a record as a line of a ledger."""
 
 import sys
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 from blake3 import blake3
 
-from ._codec import MAX_FRAME_BYTES, JsonText, codec_of, write
+from ._codec import MAX_FRAME_BYTES, JsonText, codec_of, utf8_size, write
 from .frames.envelope import ClientFrame, ServerFrame
 from .frames.events import EventRecord
+
+Message: TypeAlias = str | bytes | bytearray | memoryview
+"""One whole WebSocket message. Only text holds a frame: a city ignores binary messages."""
 
 CLIENT = codec_of(ClientFrame)
 SERVER = codec_of(ServerFrame)
@@ -61,6 +64,13 @@ def decode_server(message: JsonText, *, max_bytes: int = MAX_FRAME_BYTES) -> Ser
     """
     frame: ServerFrame = _decode_server(message, max_bytes)
     return frame
+
+
+def byte_length(message: Message) -> int:
+    """The size of a message as it travels. Anything but a message is a `TypeError`."""
+    if not isinstance(message, Message):
+        raise TypeError(f"a message is str or bytes, not {type(message).__name__}")
+    return utf8_size(message)
 
 
 def line_of(event: EventRecord) -> bytes:

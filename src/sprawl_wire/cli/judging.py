@@ -37,7 +37,7 @@ class RecordJudge(LedgerReader[tuple[Parsed, EventRecord]]):
         for record, event in self._read(lines):
             # Reading has refused any unknown key, and the parsed JSON shows a repeated one.
             written = line_of(event) if exact else orjson.dumps(record)
-            if fault := spelling_fault(self._last_line, record, written, _RECORD, exact):
+            if fault := spelling_fault(self._last_line, written, _RECORD, exact):
                 raise on_line(self.lines_taken, mismatch("read", *fault))
 
     def _in_full(self, record: Parsed) -> tuple[Parsed, EventRecord]:
@@ -82,4 +82,4 @@ def _frame_fault(text: bytes, value: Any, side: Codec | None, exact: bool) -> Fa
             return f"/{tag}/wire_v", f"expected a version that sprawl-wire speaks: {spoken}"
         if frame.schema_ != (ours := schema_hash(frame.wire_v)):
             return f"/{tag}/schema", f"expected the schema hash of version {frame.wire_v}, {ours}"
-    return spelling_fault(text, value, side.encode(frame, sys.maxsize), side.shape, exact)
+    return spelling_fault(text, side.encode(frame, sys.maxsize), side.shape, exact)

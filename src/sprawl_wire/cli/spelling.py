@@ -15,9 +15,7 @@ Fault: TypeAlias = tuple[str, str]
 _parse = json.JSONDecoder(object_pairs_hook=tuple).decode
 
 
-def spelling_fault(
-    text: bytes, value: Any, written: bytes, shape: shapes.Shape, exact: bool
-) -> Fault | None:
+def spelling_fault(text: bytes, written: bytes, shape: shapes.Shape, exact: bool) -> Fault | None:
     """The first unknown or repeated key in `text`. If `exact`, any other difference counts too.
 
     `text` has already been read as `shape`, and `written` is how we write what we read.

@@ -30,10 +30,9 @@ from ..frames.events import Delta, EventRecord, Lagged
 from ..frames.queries import Query
 from ..frames.refusal import Refusal
 from ..frames.scalars import B3Hash, u32, u64
-from ..framing import SERVER, decode_server, encode
+from ..framing import SERVER, Message, byte_length, decode_server, encode
 from ..handshake import WIRE_V, check_handshake, hello, version_wanted
 from .catching_up import EventOrder
-from .messages import Message, byte_length
 from .pending import REPEATABLE_COMMANDS, Pending, Replied, Request
 
 Item: TypeAlias = Replied | ServerFrame

@@ -18,9 +18,8 @@ from enum import Enum
 from .._codec import MAX_FRAME_BYTES, too_large
 from ..errors import WireError, mismatch
 from ..frames.envelope import Answered, ClientFrame, Hello, ServerFrame, Welcome
-from ..framing import SERVER, decode_client, encode
+from ..framing import SERVER, Message, byte_length, decode_client, encode
 from ..handshake import WIRE_V, schema_hash, welcome
-from .messages import Message, byte_length
 
 MAX_HELLO_BYTES = 64 * 1024
 """The limit on a message from a client that has not been welcomed."""

@@ -153,7 +153,7 @@ class _PublishedPrices:
         try:
             import genai_prices
         except ImportError as error:
-            raise ImportError("published prices need: pip install 'sprawl-wire[prices]'") from error
+            raise ImportError("published prices need the extra sprawl-wire[prices]") from error
         self._calc_price, self._usage = genai_prices.calc_price, genai_prices.Usage
         self._unknown: set[tuple[str, str]] = set()  # The package is slow to find no model.
 
