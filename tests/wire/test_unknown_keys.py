@@ -19,7 +19,7 @@ CAUSES = {
 
 def fault_in(text):
     written = sw.encode_bytes(sw.decode_server(text))
-    return spelling_fault(text.encode(), json.loads(text), written, SERVER.shape, False)
+    return spelling_fault(text.encode(), written, SERVER.shape, False)
 
 
 @pytest.mark.parametrize(("key", "cause"), CAUSES.items(), ids=range(len(CAUSES)))

@@ -63,7 +63,7 @@ def opened(name: str, progress: Progress | None = None) -> Iterator[Iterator[byt
     if name == STANDARD_INPUT and sys.stdin is None:
         raise CannotRun("standard input is closed")
     try:
-        file = nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else Path(name).open("rb")  # noqa: SIM115
+        file = nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else open(name, "rb", _BLOCK)  # noqa: PTH123, SIM115
     except OSError as error:
         raise CannotRun(f"{name}: {error.strerror}") from None
     try:
