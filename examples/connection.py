@@ -98,7 +98,7 @@ class Connection:
         except (OSError, InvalidMessage, InvalidStatus) as error:
             if isinstance(error, InvalidStatus) and error.response.status_code < 500:
                 raise
-            log.warning("Can't connect: %s", error)
+            log.warning("Can't connect yet: %s", error)
             return None
 
     async def _talk(self, socket: ClientConnection) -> None:

@@ -74,8 +74,13 @@ class Gateway:
             outcome = reader.finish()
             if self.record and (answered or fault is None or fault.retry is sw.Retry.UNKNOWN):
                 self.record(endpoint, outcome)
-        # A connection that breaks after the model has finished does not spoil its answer.
-        return outcome if isinstance(outcome, rules.Completion) else fault or outcome
+        # If the connection broke after the answer or an error was whole, that one stands.
+        return fault if fault and is_unfinished(outcome) else outcome
+
+
+def is_unfinished(outcome: rules.Completion | sw.Refusal) -> bool:
+    details = outcome.provider if isinstance(outcome, sw.Refusal) else None
+    return details is not None and details.value()["kind"] in ("cut", "unreadable")
 
 
 def book_in(ledger: str) -> rules.Book:

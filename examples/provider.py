@@ -10,7 +10,7 @@ import re
 import ssl
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, TypeVar
@@ -69,11 +69,9 @@ def variable_for(reference: str) -> str:
 def redeem(reference: str) -> str:
     secret = os.environ.get(variable_for(reference))
     if secret is None:
-        code, cause = (
-            sw.ErrorCode.E_CREDENTIAL_MISSING,
-            "a secret's environment variable is not set",
-        )
-        raise sw.WireError(code, "redeem a secret", "", cause, "Set it, and try again.")
+        cause = "a secret's environment variable is not set"
+        recovery = "A reference such as secret:house/key is read from SECRET_HOUSE_KEY."
+        raise sw.WireError(sw.ErrorCode.E_CREDENTIAL_MISSING, "get a secret", "", cause, recovery)
     return secret
 
 
@@ -149,7 +147,9 @@ async def exchange(
     headers = [(name.encode(), value.encode()) for name, value in endpoint.headers(redeem)]
     method = "GET" if body is None else "POST"
     idle_bound = None if body is None else endpoint.stream_idle_timeout_ms / 1000
-    timeout, streaming = httpx.Timeout(None, read=idle_bound), False
+    # Connecting gives up before the deadline does, so that we know that nothing was sent.
+    timeout = httpx.Timeout(None, read=idle_bound, connect=endpoint.timeout_ms / 1000 / 2)
+    streaming, refused = False, None
     try:
         request = http.build_request(method, url, headers=headers, json=body, timeout=timeout)
         # httpx's timeout bounds each silence. This deadline lasts until a good answer begins.
@@ -158,9 +158,9 @@ async def exchange(
             aclosing(await http.send(request, stream=True)) as answer,
         ):
             if not answer.is_success:
-                error = b""
-                with suppress(httpx.HTTPError):  # The status still counts if its body breaks off.
-                    error = await read_body(answer)
+                # The status still counts if its body breaks off or never comes.
+                refused = Failed(rules.http_failure(answer.status_code, answer.headers, b""))
+                error = await read_body(answer)
                 raise Failed(rules.http_failure(answer.status_code, answer.headers, error))
             deadline.reschedule(None)
             streaming = body is not None
@@ -174,7 +174,7 @@ async def exchange(
         failed = Failed(rules.transport_failure("silence"))
     except (httpx.HTTPError, TimeoutError, ssl.SSLError):
         failed = Failed(rules.transport_failure("cut" if streaming else "exchange"))
-    raise failed
+    raise refused or failed
 
 
 async def read_body(answer: httpx.Response) -> bytes:

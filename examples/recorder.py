@@ -18,12 +18,14 @@ class Recorder:
 
     def __init__(self, path: Path, book: rules.Book, call: rules.Call) -> None:
         self._ledger, self._call = LedgerFile(path), call
-        self._run = str(uuid4())  # One for all calls, since a meter remembers each run.
+        # One run for all calls, since a meter remembers each run. It also makes a new ledger's
+        # first record unique, or `spend` could take two gateways' ledgers for copies of one.
+        self._run = str(uuid4())
         ours, attached = self._ledger.book, book.attached(call.endpoint.name)
         if attached and attached != ours.attached(attached.name):
-            self._ledger.append(sw.EventKind.ENDPOINT_ATTACHED, attached.payload())
+            self._ledger.append(sw.EventKind.ENDPOINT_ATTACHED, attached.payload(), run=self._run)
         if call.choice != ours.choice(call.choice.tag):
-            self._ledger.append(sw.EventKind.MODEL_SELECTED, call.choice.payload())
+            self._ledger.append(sw.EventKind.MODEL_SELECTED, call.choice.payload(), run=self._run)
 
     def record(self, endpoint: rules.Endpoint, outcome: rules.Completion | sw.Refusal) -> None:
         """Append a send that has ended.

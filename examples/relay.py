@@ -1,16 +1,16 @@
 """Passes a provider's answer on in whole events, so nobody gets half of one, or its error."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 
 import httpx
-from provider import check_size
+from provider import check_size, parsed
 
 from sprawl_wire import rules
 
 BLANK_LINE = (b"\n\n", b"\r\r", b"\n\r\n")
-starts_as_json = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{").match
-has_data = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|[\r\n])data:").search
+starts_as_json = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*\{").match
 
 
 class Relay:
@@ -38,13 +38,18 @@ class Relay:
                     return
                 check_size(len(self._held))
                 if self._held.endswith(BLANK_LINE) and not starts_as_json(self._held):
-                    if has_data(self._held):  # With none, it only keeps the connection alive.
-                        self.flush()
-                    self._held.clear()
+                    self.flush()
 
     def flush(self) -> None:
-        """Pass on what is held."""
-        for line in self._held.lstrip().splitlines():
+        """Pass on what is held, unless it only keeps the connection alive or was cut short."""
+        held, self._held = bytes(self._held).lstrip(BOM_UTF8 + b" \t\r\n"), bytearray()
+        if starts_as_json(held) or is_part_of_the_answer(held):
             self.has_begun = True
-            self._show(line.decode("utf-8-sig", "replace"))
-        self._held.clear()
+            for line in held.splitlines():
+                self._show(line.decode(errors="replace"))
+
+
+def is_part_of_the_answer(event: bytes) -> bool:
+    data = b"".join(line[5:] for line in event.splitlines() if line.startswith(b"data:"))
+    fields = parsed(data)
+    return fields.get("type") != "ping" if isinstance(fields, dict) else data.strip() == b"[DONE]"

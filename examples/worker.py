@@ -1,4 +1,4 @@
-"""An accounting worker: it answers a client as a city would, and keeps a ledger.
+"""A stand-in for a city: it answers a client as a city would, and keeps a ledger.
 
 Usage: SPRAWL_TOKEN=... python examples/worker.py LEDGER [PORT]
 

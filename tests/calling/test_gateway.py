@@ -83,14 +83,21 @@ def test_nothing_is_sent_again_once_part_of_an_answer_is_relayed(
     [
         streamed(b": canary\n\n", b'event: error\ndata: {"message":"canary: overloaded"}\n\n'),
         streamed(b'data: {"choices":[{"delta":{"content":"canary'),
+        streamed({"type": "ping"}, b"data:\n\n", {"error": "canary: overloaded"}),
         whole(b'{"error":{"code":503,\n\n"message":"canary"}}\n\n'),
     ],
-    ids=["an error first", "half an event", "an error as JSON"],
+    ids=["an error first", "half an event", "an error after a ping", "an error as JSON"],
 )
 def test_a_failure_before_that_is_retried_and_leaves_no_trace(store, provider, gateway, reply):
     expected, provider.replies = gateway(store()).lines, [reply]
     done = gateway(store())
     assert (done.status, done.lines, len(done.errors)) == (0, expected, 1)
+
+
+def test_white_space_before_a_stream_and_half_an_event_after_it(store, provider, gateway):
+    provider.replies = [streamed(b"  ", *CHAT[:-1], b'data: {"error":"canary')]
+    done = gateway(store())
+    assert (done.status, sum(TEXT in line for line in done.lines)) == (0, 1)
 
 
 def test_a_whole_answer_is_relayed_though_a_stream_was_asked_for(store, provider, gateway):
@@ -130,6 +137,7 @@ def test_where_an_answer_ends(store, provider, gateway, pieces, last_line):
         (whole(b"<img src=data:canary>\n\n"), "no answer in this dialect"),
         (whole({"error": "canary"}, 400), "HTTP 400"),
         (whole(b"{", 401, [("content-length", "9")]), "HTTP 401"),
+        (whole(b'data: {"error":{"code":402}}\n', 200, [("content-length", "99")]), "Add credit"),
         (Reply(307, headers=(("location", "/v1/messages"),)), "HTTP 307"),
         (whole({}, 429, [("retry-after", "86400")]), "HTTP 429"),
         (streamed(b"x" * 3000), "over 2000 bytes"),

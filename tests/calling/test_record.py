@@ -3,11 +3,12 @@
 import asyncio
 import importlib
 import json
+import socket
 
 import pytest
 
 from sprawl_wire import cli, rules
-from stand_in_provider import STREAMS, streamed, whole
+from stand_in_provider import STREAMS, Reply, streamed, whole
 from tests.protocol.programs import run
 
 TEXT, STOP, *_ = CHAT = STREAMS["/v1/chat/completions"]
@@ -66,6 +67,7 @@ def test_spend_equals_the_providers_own_count(store, provider, tmp_path, capsys)
     ("reply", "tuning", "recorded"),
     [
         (whole({}, 503), {}, 0),
+        (Reply(402, (b"{", 30)), {"timeout_ms": 500}, 0),
         (whole({"error": "canary"}), {}, 1),
         (whole(b"<html>"), {}, 1),
         (streamed(*CHAT)._replace(delay=30), {"timeout_ms": 200}, 1),
@@ -78,6 +80,28 @@ def test_a_failed_send_is_recorded_if_it_may_have_been_billed(
     assert gateway(store(tuning=tuning | {"request_max_retries": 0}), record=calls).status == 1
     spends = [(spend.endpoint, spend.usage) for spend in rules.spending(calls.read_bytes())]
     assert spends == [("house", None)] * recorded
+
+
+def test_a_connection_that_is_never_accepted_is_not_recorded(store, gateway, tmp_path):
+    calls, tuning = tmp_path / "calls.jsonl", {"timeout_ms": 1000, "request_max_retries": 0}
+    # With its queue full, the listener leaves every further connection waiting.
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            done = gateway(
+                store(base_url=f"http://127.0.0.1:{address[1]}", tuning=tuning), record=calls
+            )
+    assert "a failed connection" in done.errors[0]
+    assert "model_called" not in kinds_in(calls)
+
+
+def test_two_gateways_that_start_together_have_different_ledgers(
+    store, gateway, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("time.time_ns", lambda: 0)
+    ledger, paths = store(), [tmp_path / name for name in "ab"]
+    assert [gateway(ledger, record=path).status for path in paths] == [0, 0]
+    assert cli.main(["spend", *map(str, paths)]) == 0
 
 
 def test_a_send_that_is_cancelled_is_recorded(store, provider, tmp_path):
