@@ -291,7 +291,7 @@ ZIPPED = gzip.compress(PARTS[LAST], 0)  # Not compressed, so that a record in it
     [
         ({f"{LAST}.gz": ZIPPED, "ledger-notes.txt": b""}, 0, None),
         ({LAST: PARTS[LAST], f"{LAST}.gz": b""}, 0, f"{LAST}.gz"),
-        ({f".sprawling/ledger/{LAST}": PARTS[LAST], LAST: b""}, 0, LAST),
+        ({f".sprawling/ledger/{LAST}": PARTS[LAST], LAST: b""}, 2, "d"),
         ({LAST: PARTS[LAST], f"{LAST[:-6]} (1).jsonl": b""}, 0, f"{LAST[:-6]} (1).jsonl"),
         ({f"{LAST[:-6]} (1).jsonl": PARTS[LAST]}, 2, f"{LAST[:-6]} (1).jsonl"),
         *(

@@ -35,6 +35,18 @@ def validate(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.parametrize(
+    ("text", "reports"),
+    [
+        (f"{GOOD}\n  \n{GOOD}\r\n\t\r\n", []),
+        ("[" + "\n" * 20 + f"{GOOD}]", []),
+        (f"{GOOD} \n {GOOD}\n", ["1: (frame)", "2: (frame)"]),
+    ],
+)
+def test_exact_ignores_blank_lines_but_not_spaces_beside_a_frame(validate, text, reports):
+    assert validate(text, "--exact") == (int(bool(reports)), reports)
+
+
 def test_every_golden_is_valid_and_every_refused_one_is_not(capsys):
     assert cli(capsys, "validate", *GOLDEN.glob("frames/*/*.json"))[:2] == (0, "")
     paths = list(GOLDEN.glob("refused/*/*.json"))

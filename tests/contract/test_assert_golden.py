@@ -23,7 +23,7 @@ def test_a_missing_file_fails_and_is_not_written(tmp_path):
 @pytest.mark.parametrize(
     ("stored", "said"),
     [
-        (BYTES.replace(b"7", b"8"), "byte 25, at '/lagged/to'"),
+        (BYTES.replace(b"7", b"8"), "byte 26, at '/lagged/to'"),
         (BYTES.replace(b"7", b"7.0"), "at '/lagged/to'"),
         (BYTES.replace(b"7", b'7,"more":1'), "at '/lagged/more'"),
         (BYTES.replace(b":", b": "), "only in layout"),

@@ -46,7 +46,7 @@ def test_the_page_of_frames_is_fresh():
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        (LAGGED, b'"from":3,"to":7', b'"to":7,"from":3', "lagged.json: differs from byte 12"),
+        (LAGGED, b'"from":3,"to":7', b'"to":7,"from":3', "lagged.json: differs from byte 13"),
         (LAGGED, b"3", b'"3"', "does not read: /lagged/from"),
         (LAGGED, b"}}", b"}", "not JSON"),
         (LAGGED, b"\n", b"\r\n", "CRLF"),

@@ -98,6 +98,7 @@ def test_a_generation_row_is_refused(row, path):
         ("/max_tokens", "canary", "value"),
         ("/max_tokens/a", "1", "pointer"),
         ("/model/a", "1", "pointer"),
+        ("/messages/0/role", "system", "pointer"),
         ("/top_k/a", "1", "pointer"),
     ],
 )

@@ -232,7 +232,7 @@ def test_a_torn_tail_has_its_length_in_bytes(read, tail, length):
 @pytest.mark.parametrize("bom", [b"", BOM_UTF8])
 @pytest.mark.parametrize("escaped", [False, True])
 def test_every_beginning_of_a_line_is_a_torn_tail(escaped, bom, nuls):
-    data = {"a": [-12, True, False, None, {}], "text": '}{"v":\\ \n é城😀'}
+    data = {"a": [-12, True, False, None, {}], "text": '}{"v":\\ \\uZ \n é城😀'}
     record = json.loads(LINES[1]) | {"kind": "tool_result", "data": data}
     line = bom + json.dumps(record, ensure_ascii=escaped).encode()
     for size in range(1, len(line) + bool(nuls)):
@@ -257,8 +257,10 @@ def test_every_beginning_of_a_line_is_a_torn_tail(escaped, bom, nuls):
         b'{"v":2,\0"seq":1',
         b'{"v":2,"canary":1}',
         b"null",
+        rb'{"v":2,"a":"\u1"}',
+        rb'{"v":2,"a":"\\\uZ',
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_nothing_else_is_a_torn_tail_since_a_writer_would_delete_it(read, tail):
     error = fault_of(read, [LINES[0], tail])

@@ -77,6 +77,7 @@ def test_a_wait_in_the_body_counts_after_the_headers():
     body = error(details=[{"retryDelay": "27.5s"}])
     assert rules.http_failure(429, {"retry-after": "soon"}, body).retry_after_ms == 27_500
     assert rules.http_failure(429, {"retry-after": "3"}, body).retry_after_ms == 3000
+    assert rules.http_failure(429, {}, error(raw=body)).retry_after_ms == 27_500
 
 
 def test_what_a_fault_of_transport_means():

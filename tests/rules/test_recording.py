@@ -47,6 +47,14 @@ def test_a_send_that_may_have_been_billed_has_no_usage(outcome):
     assert call().returned(outcome).payload().value() == NO_TEXT
 
 
+@pytest.mark.parametrize(("model", "is_billed"), [("other", False), ("m", True)])
+def test_a_model_that_an_override_sends_is_not_billed_as_the_chosen_one(model, is_billed):
+    made = call(tuning={"overrides": [["/model", model]]})
+    assert made.body({})["model"] == made.called(made.endpoint).model == model
+    returned = made.returned(rules.Completion(USAGE, None))
+    assert (returned.usage, returned.billed_usd_micros is not None) == (USAGE, is_billed)
+
+
 def test_a_bare_usage_is_not_taken_for_no_usage():
     with pytest.raises(TypeError, match="Completion"):
         call().returned(USAGE)

@@ -101,6 +101,9 @@ def test_a_header_is_refused_by_its_row_as_typed(name, value, field, saying):
         ("/extra", '[{"a":{"X-Api-Key":"canary"}}]', "value"),
         ("/extra", '{"clientSecret":1234}', "value"),
         ("/password", "1234.5", "value"),
+        ("/extra", "{'api_key': 'canary'}", "value"),
+        ("/extra", ' {"a":1, "api_key":"canary",}', "value"),
+        ("/extra", f"[{{token: {RANDOM_TEXT}}}]", "value"),
         ("/token", RANDOM_TEXT, "value"),
         ("/api_key/a", f'["{RANDOM_TEXT}"]', "value"),
         (f"/token/{RANDOM_TEXT}", "1", "value"),
@@ -126,6 +129,8 @@ def test_what_only_resembles_a_credential_is_kept():
     overrides = [
         override("/prompt_cache_key", RANDOM_TEXT),
         override("/user", RANDOM_TEXT),
+        override("/template", "{{ eos_token }} key: value"),
+        override("/system", "Never say password: please"),
         override("/eos_token", "<|end|>"),
         override("/schema", '{"properties":{"password":{"type":"string"}}}'),
         override("/extra", '{"api_key":"","secret":true,"password":null,"secrets":"none"}'),

@@ -152,5 +152,5 @@ def _hint(shape: Shape, found: Any) -> str:
                 if variant.tag == tag:
                     form = "is a bare string" if variant.body is None else "needs a body"
                     return f"; {variant.tag} {form}"
-            return "; this tag is unknown, has no wire form, or belongs to another class"
+            return "; this tag is unknown or belongs elsewhere, as in a frame from the other side"
     return ""

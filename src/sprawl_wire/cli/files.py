@@ -42,11 +42,14 @@ def segments_in(folder: str) -> list[str]:
     """The files of the ledger in `folder`, or of the city there, in order; none if it has none.
 
     Raises:
-        CannotRun: if a file is named nearly as a segment, and no other has its number.
+        CannotRun: if a file is named nearly as a segment, and no other has its number. Also if
+            both places have segments, since either could be the ledger.
     """
     places = filter(Path.is_dir, [Path(folder, ".sprawling", "ledger"), Path(folder)])
     paths = [path for place in places for path in sorted(place.iterdir())]
     numbered = [(start[0], path) for path in paths if (start := _SEGMENT_START.match(path.name))]
+    if len({path.parent for path in paths if is_segment(path)}) > 1:
+        raise CannotRun(f"{folder}: segments are both here and in .sprawling/ledger; keep one set")
     # The first of each number wins, so a plain segment is read in place of a gzipped one.
     segments = {number: path for number, path in reversed(numbered) if is_segment(path)}
     for number, path in numbered:

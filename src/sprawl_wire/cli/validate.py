@@ -2,8 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 from pathlib import Path
 
 from .._codec import without_bom
@@ -86,12 +86,20 @@ def _validate_files(label: str, files: list[str], options: argparse.Namespace) -
 
 
 def _peek(lines: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """The first few lines, which reach even a pretty-printed array's first key, and all again."""
-    for blank_lines, line in enumerate(lines):
-        if without_bom(line).strip():
-            start = [line, *islice(lines, 8)]
-            return without_bom(b"".join(start)), chain(repeat(b"\n", blank_lines), start, lines)
-    return b"", lines
+    """Enough of the start to reach even an indented array's first key, and all the lines again."""
+    start: list[bytes] = []
+    again: list[Iterable[bytes]] = []
+    blank_lines = 0  # Counted and not held, so that any number of them takes no memory.
+    for line in lines:
+        if not without_bom(line).strip():
+            blank_lines += 1
+            continue
+        start.append(line)
+        again += repeat(b"\n", blank_lines), [line]
+        blank_lines = 0
+        if len(start) == 3:
+            break
+    return without_bom(b"".join(start)), chain(*again, lines)
 
 
 def _validate_frames(

@@ -47,7 +47,7 @@ def difference(stored: bytes, frame: bytes) -> str | None:
     except orjson.JSONDecodeError as error:
         return not_json(error)
     where = "only in layout or key order" if pointer is None else f"at {pointer!r}"
-    return f"differs from byte {at}, {where}"
+    return f"differs from byte {at + 1}, {where}"
 
 
 def _first_change(old: Any, new: Any) -> str | None:

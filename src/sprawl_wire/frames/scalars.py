@@ -24,7 +24,7 @@ GitOid: TypeAlias = Named[str, text("GitOid", "[0-9a-f]{40}", "40 lower-case hex
 
 _IDEM_PATTERN = "idem1-[0-9a-f]{32}"
 IdemKey: TypeAlias = Named[
-    str, text("IdemKey", _IDEM_PATTERN, "idem1- and 32 lower-case hex digits")
+    str, text("IdemKey", _IDEM_PATTERN, "idem1- and 32 lower-case hex digits, as new_idem() gives")
 ]
 """Names one action, so that a retry does not repeat it."""
 

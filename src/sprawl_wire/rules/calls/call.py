@@ -12,8 +12,10 @@ from ...frames.payloads.endpoints import ModelSelected
 from ...frames.refusal import Refusal
 from ..providers.prices import Prices, cost
 from ..providers.responses import Completion
+from ..text import is_text, pieces
 from .body import finish_call, tuned_body
 from .endpoint import Endpoint
+from .overrides import apply_overrides
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +28,10 @@ class Call:
 
     @property
     def model(self) -> str:
-        """The model's id."""
-        return self.choice.model
+        """The id of the model that is called: the choice's, unless an override replaces it."""
+        rows = (row for row in self.endpoint.tuning.overrides if pieces(row.pointer) == ["model"])
+        model = apply_overrides({}, rows).get("model")
+        return model if is_text(model) else self.choice.model
 
     @property
     def prices(self) -> Prices:
@@ -72,7 +76,8 @@ class Call:
         elif not isinstance(outcome, Refusal | None):  # A bare `Usage` must not pass as no usage.
             raise TypeError(f"expected a Completion, not {type(outcome).__name__}")
         with suppress(WireError):  # The tokens are worth keeping even if their cost overflows.
-            billed = cost(usage, self.prices) if usage else None
+            if usage and self.model == self.choice.model:  # The prices are that model's alone.
+                billed = cost(usage, self.prices)
         return ModelReturned(
             message=Payload.of({}), calls=0, usage=usage, stop=stop, billed_usd_micros=billed
         )

@@ -208,8 +208,15 @@ class Endpoint:
 class Attempts(Retries):
     """The sends of one request, from the first to its answer. Get one from `Endpoint.attempts`."""
 
-    def __init__(self, endpoint: Endpoint, *options: Any) -> None:
-        super().__init__(endpoint.tuning, *options)
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        usable: Iterable[str] | None,
+        held: str | None,
+        max_wait_ms: int | None,
+        random: Callable[[], float],
+    ) -> None:
+        super().__init__(endpoint.tuning, usable, held, max_wait_ms, random)
         self._endpoint = endpoint
 
     @property
@@ -229,7 +236,7 @@ def stored_endpoint(stored: EndpointAttached, account: str | None, presets: Pres
 def _redeemed(redeem: Callable[[str], str], reference: str, path: str) -> str:
     stored = redeem(reference)
     if not is_text(stored):
-        raise invalid(_WRITE_HEADERS, path, "redeeming gave no text", "Store that secret.")
+        raise invalid(_WRITE_HEADERS, path, "redeem gave no secret", "Store that secret.")
     secret = trim(stored)  # A secret that is read from a file ends in a line break.
     if not secret:
         raise invalid(_WRITE_HEADERS, path, "the stored secret is blank", "Store it again.")

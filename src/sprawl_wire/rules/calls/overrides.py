@@ -59,8 +59,10 @@ def write_overrides(
         for depth, key in enumerate(keys[:-1], 1):
             inner = holder.get(key, {})
             if not isinstance(inner, Mapping):
-                cause = f"the body or an earlier override has no object at piece {depth}"
-                raise invalid(_APPLY, where, cause, "Point at that piece, and replace it whole.")
+                cause = (
+                    f"its key number {depth} holds no object, in the body or an earlier override"
+                )
+                raise invalid(_APPLY, where, cause, "Override the whole value of that key.")
             if id(inner) not in copies:
                 holder[key] = dict(inner)
                 copies[id(holder[key])] = holder[key]

@@ -20,6 +20,7 @@ from ..providers.credentials import (
     holds_credential,
     is_credential_header,
     is_hex_key,
+    mistyped_json_holds_credential,
     reads_as_credential,
     refuse_key_shapes,
 )
@@ -146,9 +147,12 @@ def _overrides(path: str, overrides: tuple[BodyOverride, ...]) -> tuple[BodyOver
         if len(keys) > _MOST_PIECES:
             raise invalid(_SETTLE, where, f"it has over {_MOST_PIECES} pieces", "Shorten it.")
         written = override_value(override.value)
+        is_not_json = written is override.value
         for key in reversed(keys):
             written = {key: written}
-        if holds_credential(written):
+        if holds_credential(written) or (
+            is_not_json and mistyped_json_holds_credential(override.value)
+        ):
             cause = "it holds a credential, and an override is stored and sent as it was typed"
             raise invalid(_SETTLE, f"{path}/{row}/value", cause, USE_A_REFERENCE)
         unchanged = pointer == override.pointer

@@ -9,6 +9,7 @@ A city hashes a record's *canonical* bytes, which are also the line that it stor
 written again and that is hashed.
 """
 
+import re
 from codecs import BOM_UTF8, utf_8_decode
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from io import BytesIO, IOBase, StringIO
@@ -39,6 +40,8 @@ read_record: Callable[[Parsed], EventRecord] = codec_of(EventRecord).read_parsed
 
 _KNOWN_KINDS = frozenset(map(str, EventKind))
 _RECORD_START = b'{"v":'
+# Near the end of a text, the parser takes a bad \u escape for an unfinished one.
+_has_bad_escape = re.compile(rb"(?<!\\)(?:\\\\)*+\\u(?![0-9a-fA-F]{4}|[0-9a-fA-F]*+\Z)").search
 _NEWER, _UPGRADE = ErrorCode.E_LOG_VERSION_UNSUPPORTED, "Upgrade sprawl-wire."
 _RESTORE = "Restore the ledger from a backup."
 _ONE_RECORD_A_LINE = (
@@ -287,7 +290,7 @@ def _is_unfinished(piece: bytes) -> bool:
     text = without_bom(written)
     if BOM_UTF8.startswith(written) or _RECORD_START.startswith(text):
         return True
-    if not text.startswith(_RECORD_START) or b"\n" in text:
+    if not text.startswith(_RECORD_START) or b"\n" in text or _has_bad_escape(text):
         return False
     try:
         utf_8_decode(text)  # Unlike `text.decode()`, this lets it end inside a character.

@@ -41,6 +41,7 @@ _is_mixed = re.compile("(?=.*?[A-Z])(?=.*?[a-z])(?=.*?[0-9])").match
 _is_long_hex = re.compile("[0-9A-Fa-f]{32,}").fullmatch
 _PADDING = "[\t\n\f\r \"']*+"
 _label_backwards = re.compile(f"{_PADDING}[=:]{_PADDING}([A-Za-z0-9_.-]+)").match
+_loose_pairs = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+:\s*+["']?([^\s"',{}\[\]]++)""").findall
 
 _CREDENTIAL_HEADER_WORDS = frozenset(
     ["authorization", "auth", "cookie", "key", "apikey", "token", "secret", "password"]
@@ -117,6 +118,12 @@ def holds_credential(value: object, is_suspect: bool = False) -> bool:
         if holds_credential(inner, is_suspect or is_secret or may_be_secret):
             return True
     return False
+
+
+def mistyped_json_holds_credential(text: str) -> bool:
+    """As `holds_credential`, for text that was meant as JSON and has a slip such as 'quotes'."""
+    pairs = _loose_pairs(text) if trim(text).startswith(("{", "[")) else ()
+    return any(holds_credential({key: value}) for key, value in pairs)
 
 
 def refuse_key_shapes(action: str, path: str, model: Model) -> None:

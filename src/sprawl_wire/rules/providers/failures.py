@@ -54,7 +54,8 @@ _PHRASES = {
 _KEYS_THAT_QUOTE_THE_CONVERSATION = ("input", "failed_generation", "flagged_input")
 
 _is_number = re.compile(r"\+?[0-9]+(?:\.[0-9]+)?").fullmatch
-_retry_delays = re.compile(rb'"retryDelay"\s*:\s*"([0-9.]+)s"').findall  # Gemini's way to ask.
+# Gemini's way to ask for a wait. Its quotes are escaped if a relay has wrapped the error.
+_retry_delays = re.compile(rb'"retryDelay\\*"\s*:\s*\\*"([0-9.]+)s\\*"').findall
 
 
 class Verdict(NamedTuple):
@@ -82,7 +83,7 @@ _BAD_KEY = Verdict("refused", Retry.NO, "Check the account's key.", AccountStep.
 _NO_CREDIT = Verdict("quota", Retry.NO, "Add credit to the account.", AccountStep.ADVANCE)
 _TOO_LONG = Verdict("overflow", Retry.NO, "Shorten the conversation to fit the model's window.")
 _TRY_LATER = Verdict("refused", Retry.YES, "Wait, and send it again.")
-_BAD_REQUEST = Verdict("refused", Retry.NO, "Check the URL, the model and the request's body.")
+_BAD_REQUEST = Verdict("refused", Retry.NO, "The provider's response says why.")
 _MAY_BE_BILLED = "Send it again only if you can afford to: this send may have been billed."
 _TRANSPORT_FAULTS = {
     "connect": (

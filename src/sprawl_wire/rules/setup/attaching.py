@@ -8,7 +8,7 @@ from ..._codec import Payload, codec_of
 from ...errors import invalid, mismatch
 from ...frames.commands import AttachEndpoint
 from ...frames.payloads.endpoints import EndpointAttached, ProbedModel
-from ...frames.scalars import ModelTag
+from ...frames.scalars import DialectKind, ModelTag
 from ..calls.body import finish_call
 from ..calls.endpoint import Endpoint
 from ..calls.generation import settings_of
@@ -105,7 +105,8 @@ def _check_bodies(endpoint: Endpoint, admitted: dict[str, int | None], presets: 
     url = slice_url(endpoint.base_url)
     prefixes = presets.prefixes_at(url.host, url.local)
     seen = set()
-    body: dict[str, Any] = {"model": "", endpoint.body_format.ceiling_key: 1}
+    turns = "input" if endpoint.face is DialectKind.OPEN_AI_RESPONSES else "messages"
+    body: dict[str, Any] = {"model": "", turns: [], endpoint.body_format.ceiling_key: 1}
     for number, row in enumerate(endpoint.tuning.generation):
         path, model = f"/tuning/generation/{number}", row.model
         if model in seen or model not in admitted:
@@ -118,6 +119,6 @@ def _check_bodies(endpoint: Endpoint, admitted: dict[str, int | None], presets: 
         if ceiling and (row.output_tokens or 0) > ceiling:
             cause = f"it is above this model's ceiling of {ceiling}"
             raise invalid(_ATTACH, f"{path}/output_tokens", cause, "Lower it, or clear it.")
-    # An override that clashes with what we write ourselves would fail every call.
+    # An override that clashes with what every body has would fail every call.
     write_overrides(body, enumerate(endpoint.tuning.overrides), "/tuning/overrides")
     finish_call(body, endpoint.tuning, endpoint.body_format, endpoint.face, stream=None)
