@@ -2,19 +2,10 @@
 
 import argparse
 import platform
+from importlib import import_module
 from importlib.metadata import version
 
-from . import calls, commands, frames, ledger, protocol, responses, rules
-
-SUITES = {
-    "frames": frames,
-    "calls": calls,
-    "protocol": protocol,
-    "rules": rules,
-    "responses": responses,
-    "ledger": ledger,
-    "commands": commands,
-}
+SUITES = ("frames", "calls", "protocol", "rules", "responses", "ledger", "commands")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=SUITES)
@@ -23,6 +14,7 @@ arguments = parser.parse_args()
 
 packages = (f"{name} {version(name)}" for name in ("pydantic", "orjson", "cattrs", "msgspec"))
 print(f"Python {platform.python_version()} on {platform.machine()}: {', '.join(packages)}")
-for name, suite in SUITES.items():
+for name in SUITES:
     if arguments.only in (None, name):
-        suite.run(arguments.seed)
+        # Only now, since a large peer such as an SDK slows every later garbage collection.
+        import_module(f".{name}", __package__).run(arguments.seed)

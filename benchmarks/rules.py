@@ -2,7 +2,9 @@
 
 import json
 import random
+import tomllib
 from functools import partial
+from uuid import UUID
 
 import sprawl_wire as sw
 from sprawl_wire import rules
@@ -48,6 +50,7 @@ def _against_decoding(seed):
     book, pooled = _book(attach, attach.admit), _book(_with_accounts(attach), attach.admit)
     endpoint, main = book.endpoint("house"), sw.ModelTag.MAIN
     usage = {"prompt_tokens": 37, "completion_tokens": 3}
+    completion = rules.Completion(rules.read_usage(endpoint.face, usage), None)
     for name, call in {
         "`settle`": partial(rules.settle, attach, book),
         "`settle_tuning`": partial(rules.settle_tuning, attach.tuning),
@@ -61,6 +64,8 @@ def _against_decoding(seed):
         "`Endpoint.headers`": partial(endpoint.headers, str),
         "`http_failure`": partial(rules.http_failure, 429, {"Retry-After": "2"}, b'{"error":{}}'),
         "`read_usage`": partial(rules.read_usage, endpoint.face, usage),
+        "`Call.called`": partial(book.call(main).called, endpoint),
+        "`Call.returned`": partial(book.call(main).returned, completion),
     }.items():
         yield name, call, "the attach", attach
 
@@ -131,6 +136,24 @@ def _model_list_rows(seed):
         yield [f"{count:,}", duration(took["ours"]), f"{ratio(took['ours'] / took['json'])}x"]
 
 
+def _price_list_rows(seed):
+    rng, usage = random.Random(seed), rules.Usage(input_tokens=900, output_tokens=70)
+    spend = rules.Spend(
+        seq=0, t=0, run=str(UUID(int=0)), who="", kind="model_returned", model="m0", usage=usage
+    )
+    for count in (3, 3000):
+        text = "".join(f"[m{n}]\ninput = {rng.random():.4f}\noutput = 2\n" for n in range(count))
+        took = race(
+            {
+                "ours": partial(rules.PriceList.from_toml, text),
+                "tomllib": partial(tomllib.loads, text),
+                "cost": partial(rules.PriceList.from_toml(text).cost, spend),
+            }
+        )
+        against = f"{ratio(took['ours'] / took['tomllib'])}x"
+        yield [f"{count:,}", duration(took["ours"]), against, duration(took["cost"])]
+
+
 def _try_url(text):
     try:
         return rules.normalise_url(text, sw.DialectKind.OPEN_AI)
@@ -151,6 +174,8 @@ def run(seed):
     print_table("`Call.body`", ["Conversation", "Time"], _body_rows(seed))
     heading = ["Rows with OpenRouter's keys", "Time", "Against `json.loads`"]
     print_table("`ModelList`, from parsed JSON", heading, _model_list_rows(seed))
+    heading = ["Models", "`from_toml`", "Against `tomllib`", "`cost`"]
+    print_table("`PriceList`", heading, _price_list_rows(seed))
 
     rows = [
         [name, *map(duration, race({f: partial(f, text) for f in scans}, rounds=3).values())]
