@@ -63,6 +63,15 @@ def test_what_0_2_0_recorded_as_spent():
     ]
 
 
+def test_what_the_example_gateway_of_0_3_0_recorded():
+    """Two answers from the stand-in provider at $2, $10 and $0.50 cached, and a cut stream."""
+    spends = [
+        (s.endpoint, s.account, s.model, s.billed) for s in rules.spending(ledger_of("0.3.0"))
+    ]
+    bill = 6 * 2 + 3 * 10 + 4 // 2
+    assert spends == [("house", "a1", "m", billed) for billed in (bill, bill, None)]
+
+
 @pytest.mark.parametrize(
     ("model", "micros"),
     [("small", "1.2"), ("embed", "0.1"), ("acme/large-4.1", "25.500002")],
