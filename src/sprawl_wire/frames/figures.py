@@ -17,6 +17,10 @@ class FigureFrom(StrEnum):
     POLICY = auto()
 
 
+FROM_A_PERSON = (FigureFrom.PERSON, FigureFrom.REGISTERED)
+"""The rungs whose figure a person typed, now or in an earlier selection."""
+
+
 class FiguresAsked(Model, frozen=True):
     """One row of a form's model table."""
 

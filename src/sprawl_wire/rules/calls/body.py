@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, TypeGuard
 
 from ...errors import invalid
-from ...frames.figures import FigureFrom
+from ...frames.figures import FROM_A_PERSON, FigureFrom
 from ...frames.payloads.endpoints import ModelSelected
 from ...frames.scalars import DialectKind
 from ...frames.tuning import EndpointTuning
@@ -21,14 +21,12 @@ _WRITE = "write a request's body"
 _CEILING_KEYS = tuple(map(str, CeilingKey))
 _CHAT_CEILING_KEYS = {"max_tokens", "max_completion_tokens"}
 _NO_CEILING = "it is not a whole number from 1 up"
-_NOT_FROM_A_PERSON = (FigureFrom.UPSTREAM, FigureFrom.PRESET, FigureFrom.POLICY)
 
 
 def tuned_body(
     body: Mapping[str, Any],
     tuning: EndpointTuning,
     form: BodyFormat,
-    face: DialectKind,
     choice: ModelSelected | None = None,
 ) -> dict[str, Any]:
     """A copy of `body` with the tuning written in. A `choice` adds its model and its ceiling."""
@@ -36,7 +34,7 @@ def tuned_body(
     ceiling, is_a_guess = None, False
     if choice:
         result["model"] = choice.model
-        ceiling, is_a_guess = _chosen_ceiling(choice, face)
+        ceiling, is_a_guess = _chosen_ceiling(choice, form.face)
 
     model = result.get("model")
     for number, row in enumerate(tuning.generation):
@@ -50,7 +48,7 @@ def tuned_body(
     if ceiling:
         callers = _take_ceilings(result)
         # Some models behind Azure or a relay refuse `max_tokens`, and only the caller can know.
-        keeps_key = face is DialectKind.OPEN_AI and "max_completion_tokens" in callers
+        keeps_key = form.face is DialectKind.OPEN_AI and "max_completion_tokens" in callers
         key = "max_completion_tokens" if keeps_key else form.ceiling_key
         asked = min(callers.values(), default=ceiling)
         result[key] = asked if is_a_guess else min(asked, ceiling)
@@ -59,11 +57,7 @@ def tuned_body(
 
 
 def finish_call(
-    body: dict[str, Any],
-    tuning: EndpointTuning,
-    form: BodyFormat,
-    face: DialectKind,
-    stream: bool | None,
+    body: dict[str, Any], tuning: EndpointTuning, form: BodyFormat, stream: bool | None
 ) -> None:
     """Leave one good ceiling in a tuned body, and add what a call in this dialect needs."""
     key = form.ceiling_key
@@ -77,7 +71,7 @@ def finish_call(
         body.pop("stream", None)
         body.pop("stream_options", None)
 
-    if face is DialectKind.OPEN_AI:
+    if form.face is DialectKind.OPEN_AI:
         overridden = _CHAT_CEILING_KEYS & last_override_of.keys()
         if any(_is_ceiling(body[key]) for key in overridden):
             for other in _CHAT_CEILING_KEYS - overridden:  # Providers refuse two ceilings.
@@ -85,7 +79,7 @@ def finish_call(
         if body.get("stream") is True:  # A chat stream reports its usage only when asked.
             options = options if isinstance(options := body.get("stream_options"), Mapping) else {}
             body["stream_options"] = {**options, "include_usage": True}
-    elif face is DialectKind.OPEN_AI_RESPONSES:
+    elif form.face is DialectKind.OPEN_AI_RESPONSES:
         body.setdefault("store", False)  # The provider would keep the conversation.
     elif body.get(key) is None:
         recovery = "Put one in the body, or select the model with a ceiling."
@@ -95,7 +89,7 @@ def finish_call(
 def _chosen_ceiling(choice: ModelSelected, face: DialectKind) -> tuple[int | None, bool]:
     """The choice's ceiling, and whether it is only a guess that any stated one replaces."""
     ceiling, window = choice.max_output_tokens, choice.context_tokens
-    if ceiling and 0 < window <= ceiling and choice.ceiling_from in _NOT_FROM_A_PERSON:
+    if ceiling and 0 < window <= ceiling and choice.ceiling_from not in FROM_A_PERSON:
         # It would leave no room for a prompt. Only the messages dialect must have a ceiling.
         return max(window // 2, 1) if face is DialectKind.ANTHROPIC else None, True
     return ceiling, choice.ceiling_from is FigureFrom.POLICY

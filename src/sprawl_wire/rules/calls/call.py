@@ -53,9 +53,9 @@ class Call:
             WireError: `E_CONFIG_INVALID` if a ceiling, a setting or an override can't be sent,
                 or the messages dialect would get no ceiling.
         """
-        tuning, form, face = self.endpoint.tuning, self.endpoint.body_format, self.endpoint.face
-        result = tuned_body(body, tuning, form, face, self.choice)
-        finish_call(result, tuning, form, face, stream)
+        tuning, form = self.endpoint.tuning, self.endpoint.body_format
+        result = tuned_body(body, tuning, form, self.choice)
+        finish_call(result, tuning, form, stream)
         return result
 
     def called(self, endpoint: Endpoint) -> ModelCalled:

@@ -172,7 +172,7 @@ class Endpoint:
         Raises:
             WireError: `E_CONFIG_INVALID` if a ceiling, a setting or an override can't be sent.
         """
-        return tuned_body(body, self.tuning, self.body_format, self.face)
+        return tuned_body(body, self.tuning, self.body_format)
 
     def attempts(
         self,

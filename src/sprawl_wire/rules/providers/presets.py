@@ -82,6 +82,7 @@ def _without_notes(value: Any, levels: int) -> Any:
 class BodyFormat(NamedTuple):
     """What one host expects of a request's body in one dialect."""
 
+    face: DialectKind
     ceiling_key: str
     support: GenerationSupport
 
@@ -151,7 +152,7 @@ class Presets:
         else:
             key = CeilingKey.MAX_TOKENS
         listed = row.row_for(face) if row else None
-        return BodyFormat(str(key), listed.support if listed else _NO_SUPPORT_STATED)
+        return BodyFormat(face, str(key), listed.support if listed else _NO_SUPPORT_STATED)
 
 
 BUILT_IN_PRESETS = Presets.from_json(files(__package__).joinpath("presets.json").read_bytes())

@@ -121,4 +121,4 @@ def _check_bodies(endpoint: Endpoint, admitted: dict[str, int | None], presets: 
             raise invalid(_ATTACH, f"{path}/output_tokens", cause, "Lower it, or clear it.")
     # An override that clashes with what every body has would fail every call.
     write_overrides(body, enumerate(endpoint.tuning.overrides), "/tuning/overrides")
-    finish_call(body, endpoint.tuning, endpoint.body_format, endpoint.face, stream=None)
+    finish_call(body, endpoint.tuning, endpoint.body_format, stream=None)

@@ -8,6 +8,7 @@ from ..._codec import Payload, codec_of
 from ...errors import WireError, invalid
 from ...frames.commands import SelectModel
 from ...frames.figures import (
+    FROM_A_PERSON,
     FigureFrom,
     FiguresAsked,
     FiguresLine,
@@ -31,7 +32,6 @@ _NOTHING_KNOWN = CatalogueRow(id="")
 _PROVIDER_DEFAULT = ProviderDefault()
 _PRICES = ("input_price", "output_price", "cache_read_price", "cache_write_price")
 _prices_in = attrgetter(*_PRICES)
-_FROM_A_PERSON = (FigureFrom.PERSON, FigureFrom.REGISTERED)
 
 
 @lru_cache(maxsize=1024)
@@ -53,7 +53,7 @@ def _first_rung(
         return _figure(kind, typed, "person")
     if listed:
         return _figure(kind, listed, "upstream")
-    if earlier and earlier_from in _FROM_A_PERSON:
+    if earlier and earlier_from in FROM_A_PERSON:
         return _figure(kind, earlier, "registered")
     return _figure(kind, preset, "preset") if preset else None
 
